@@ -1,0 +1,33 @@
+"""Hierarchical clustering of provably best Dasgupta cost."""
+
+from importlib import import_module
+from typing import Any
+
+# Names load on first use, so that importing the package or its checker loads no solver.
+_HOMES = {
+    "solve": "milp.api.solving",
+    "score": "milp.api.scoring",
+    "certify": "milp.api.certifying",
+    "check_certificate": "milp.api.certifying",
+    "export": "milp.api.exchange",
+    "decode": "milp.api.exchange",
+    "normalize": "milp.api.paper",
+    "well_behaved": "milp.api.paper",
+    "load": "milp.io",
+    "DasguptaClustering": "milp.estimator",
+    "Instance": "milp.core.instance",
+    "Result": "milp.core.result",
+    "Tree": "milp.core.tree",
+    "InputError": "milp.core.errors",
+    "VerificationError": "milp.core.errors",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'milp' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return sorted(_HOMES)

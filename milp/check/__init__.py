@@ -1,0 +1,1 @@
+"""The certificate checker. It needs only numpy, and trusts nothing in the file."""

@@ -1,0 +1,44 @@
+"""A rooted tree over named leaves."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from milp.core.arrays import Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Tree:
+    """Nodes 0..n-1 are the leaves, every parent comes after its children, and the root is last.
+
+    `parent` is -1 at the root. Solvers return binary trees; a user's own need not be binary.
+    """
+
+    names: tuple[str, ...]
+    parent: Ints
+
+    def __post_init__(self) -> None:
+        self.parent.flags.writeable = False
+
+    @property
+    def n(self) -> int:
+        return len(self.names)
+
+    @cached_property
+    def children(self) -> Ints:
+        """Row i holds the two children of node n + i of a binary tree, as in SciPy."""
+        return np.argsort(self.parent[:-1], kind="stable").reshape(self.n - 1, 2)
+
+
+def parents_of(children: Ints) -> Ints:
+    """The parent array of the binary tree whose node n + i has the children in row i."""
+    n = len(children) + 1
+    parent = np.full(2 * n - 1, -1, np.int64)
+    parent[children] = np.arange(n, 2 * n - 1)[:, None]
+    return parent
+
+
+def balanced_parents(n: int) -> Ints:
+    """The parent array of a binary tree of least depth."""
+    return parents_of(np.arange(2 * n - 2).reshape(n - 1, 2))

@@ -1,0 +1,8 @@
+"""The default method."""
+
+from milp.core.run import Run
+from milp.methods import heuristic
+
+
+def solve(run: Run) -> None:
+    heuristic.solve(run)

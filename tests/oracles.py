@@ -1,0 +1,100 @@
+"""Slow, plain answers to test against, and seeded graphs to ask them about."""
+
+import itertools
+
+import numba
+import numpy as np
+
+from milp.core.instance import Instance
+from milp.core.tree import parents_of
+
+WEIGHT_KINDS = ("unweighted", "integer", "decimal", "real", "negative")
+
+
+def instance_of(matrix):
+    matrix = np.asarray(matrix, float)
+    tails, heads = np.nonzero(np.triu(matrix, 1))
+    return Instance(tuple(map(str, range(len(matrix)))), tails, heads, matrix[tails, heads])
+
+
+def random_matrix(seed, n, kind="unweighted", density=None):
+    """A symmetric matrix. Low densities, which are drawn too, give disconnected graphs."""
+    rng = np.random.default_rng(seed)
+    density = rng.choice([0.15, 0.3, 0.5, 0.8, 1.0]) if density is None else density
+    weights = {
+        "unweighted": np.ones((n, n)),
+        "integer": rng.integers(1, 10, (n, n)).astype(float),
+        "decimal": rng.integers(1, 3000, (n, n)) / 1000,
+        "real": rng.random((n, n)),
+        "negative": rng.integers(-5, 6, (n, n)).astype(float),
+    }[kind]
+    upper = np.triu(weights * (rng.random((n, n)) < density), 1)
+    return upper + upper.T
+
+
+@numba.njit(cache=True)
+def _least_cost(matrix):
+    n = len(matrix)
+    inside = np.zeros(1 << n)
+    best = np.zeros(1 << n)
+    for subset in range(1, 1 << n):
+        members = [v for v in range(n) if subset >> v & 1]
+        rest = subset & (subset - 1)
+        inside[subset] = inside[rest]
+        for v in members[1:]:
+            inside[subset] += matrix[members[0], v]
+        if rest:
+            best[subset] = np.inf
+        part = rest
+        while part:
+            other = subset ^ part
+            cut = inside[subset] - inside[part] - inside[other]
+            best[subset] = min(best[subset], len(members) * cut + best[part] + best[other])
+            part = (part - 1) & rest
+    return best[-1]
+
+
+def optimum(matrix, maximize=False):
+    """The plain subset recurrence."""
+    sign = -1.0 if maximize else 1.0
+    return sign * _least_cost(sign * np.asarray(matrix, float))
+
+
+def all_trees(n):
+    """The parent array of every binary tree on n leaves."""
+
+    def shapes(leaves):
+        if len(leaves) == 1:
+            yield leaves[0]
+        for size in range(1, len(leaves)):
+            for right in itertools.combinations(leaves[1:], size):
+                left = tuple(v for v in leaves if v not in right)
+                yield from itertools.product(shapes(left), shapes(right))
+
+    def number(shape, merges):
+        if isinstance(shape, int):
+            return shape
+        merges.append([number(side, merges) for side in shape])
+        return n + len(merges) - 1
+
+    for shape in shapes(tuple(range(n))):
+        merges = []
+        number(shape, merges)
+        yield parents_of(np.array(merges, np.int64).reshape(-1, 2))
+
+
+def clusters_of(parent, n):
+    """The set of leaves under each node."""
+    clusters = [{node} if node < n else set() for node in range(len(parent))]
+    for node, above in enumerate(parent[:-1]):
+        clusters[above] |= clusters[node]
+    return clusters
+
+
+def plain_cost(matrix, parent):
+    n = len(matrix)
+    clusters = clusters_of(parent, n)
+    return sum(
+        matrix[u][v] * min(len(cluster) for cluster in clusters if {u, v} <= cluster)
+        for u, v in itertools.combinations(range(n), 2)
+    )
