@@ -1,0 +1,27 @@
+"""Putting a binary tree together from the leaves up."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from milp.core.arrays import Ints
+from milp.core.tree import parents_of
+
+
+class TreeBuilder:
+    """Nodes 0..n-1 are the leaves. `join` makes the others, and the last one made is the root."""
+
+    def __init__(self, n: int) -> None:
+        self._n = n
+        self._children: list[int] = []
+
+    def join(self, nodes: Iterable[int]) -> int:
+        """The root of a balanced tree over one or more nodes."""
+        queue = list(nodes)
+        first = self._n + len(self._children) // 2
+        queue += range(first, first + len(queue) - 1)
+        self._children += queue[:-1]
+        return queue[-1]
+
+    def parents(self) -> Ints:
+        return parents_of(np.array(self._children, np.int64).reshape(self._n - 1, 2))

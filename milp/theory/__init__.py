@@ -1,0 +1,1 @@
+"""Høgemo, Paul and Telle, "Hierarchical Clusterings of Unweighted Graphs", and beyond it."""
