@@ -1,9 +1,12 @@
 """The answer, in the user's names and units."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
+from milp.core.arrays import Floats, Ints
 from milp.core.instance import Instance, Sense
+from milp.core.linkage import cut, linkage_of
 from milp.core.tree import Tree
 
 FORMAT_VERSION = 1
@@ -14,12 +17,28 @@ Evidence = Literal["checked certificate", "exact arithmetic", "outside solver"]
 StopReason = Literal[
     "proved", "gap", "time_limit", "interrupted", "memory_limit", "precision", "finished"
 ]
+_ENDINGS = {
+    "gap": "reached the gap that was asked for",
+    "time_limit": "stopped at the time limit",
+    "interrupted": "interrupted",
+    "memory_limit": "stopped for lack of memory",
+    "precision": "as close as the weights' precision allows",
+    "finished": "the method ended without a proof",
+}
 
 
 def relative_gap(cost: float, bound: float) -> float | None:
     if cost == bound:
         return 0.0
     return abs(cost - bound) / abs(cost) if cost else None
+
+
+def figure(value: float) -> str:
+    return str(value) if isinstance(value, int) else f"{value:.12g}"
+
+
+def percentage(gap: float | None) -> str:
+    return "undefined" if gap is None else f"{100 * gap:.3g}%"
 
 
 class Progress(NamedTuple):
@@ -70,11 +89,46 @@ class Result:
     def gap(self) -> float | None:
         return relative_gap(self.cost, self.bound)
 
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.instance.names
+
+    @property
+    def newick(self) -> str:
+        return self.tree.newick
+
+    @property
+    def linkage(self) -> Floats:
+        """The tree as a SciPy linkage. Leaf i is `names[i]`."""
+        return self._linkage.copy()
+
+    @cached_property
+    def _linkage(self) -> Floats:
+        return linkage_of(self.tree, self.instance)
+
+    def cut(self, clusters: int | None = None, *, max_size: int | None = None) -> Ints:
+        """A cluster number for each of `names`: exactly `clusters`, or none above `max_size`."""
+        return cut(self._linkage, clusters, max_size)
+
+    def overview(self) -> dict[str, str]:
+        """The answer in words, for a terminal or a notebook."""
+        ending = "" if self.status == "optimal" else f" ({_ENDINGS[self.stop_reason]})"
+        return {
+            "status": self.status + ending,
+            "cost": figure(self.cost) + (" (maximized)" if self.sense == "maximize" else ""),
+            "bound": figure(self.bound),
+            "gap": percentage(self.gap),
+            "evidence": self.evidence,
+            "method": self.method,
+            "seconds": f"{self.seconds:.2f}",
+        }
+
     def to_dict(self) -> dict[str, Any]:
         """What `solve --json` prints."""
         keys = "n m total_weight sense cost bound gap status stop_reason evidence method seconds"
         return {
             "format_version": FORMAT_VERSION,
             **{key: getattr(self, key) for key in keys.split()},
+            "newick": self.newick,
             "details": dict(self.details),
         }

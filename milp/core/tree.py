@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from milp.core import newick
 from milp.core.arrays import Ints
 
 
@@ -29,6 +30,31 @@ class Tree:
     def children(self) -> Ints:
         """Row i holds the two children of node n + i of a binary tree, as in SciPy."""
         return np.argsort(self.parent[:-1], kind="stable").reshape(self.n - 1, 2)
+
+    @cached_property
+    def sizes(self) -> Ints:
+        """The number of leaves under each node."""
+        sizes = [1] * self.n + [0] * (len(self.parent) - self.n)
+        for node, above in enumerate(self.parent[:-1].tolist()):
+            sizes[above] += sizes[node]
+        return np.array(sizes)
+
+    @cached_property
+    def starts(self) -> Ints:
+        """Where each node's first leaf stands when the tree is written from left to right."""
+        parents, sizes = self.parent.tolist(), self.sizes.tolist()
+        starts, ends = [0] * len(parents), [self.n] * len(parents)
+        for node in range(len(parents) - 2, -1, -1):
+            ends[node] = ends[parents[node]]
+            starts[node] = ends[parents[node]] = ends[node] - sizes[node]
+        return np.array(starts)
+
+    @cached_property
+    def newick(self) -> str:
+        return newick.write(self.names, self.parent)
+
+    def __repr__(self) -> str:
+        return f"Tree({self.newick!r})" if self.n <= 50 else f"<Tree of {self.n} leaves>"
 
 
 def parents_of(children: Ints) -> Ints:

@@ -1,0 +1,38 @@
+"""The INPUT argument and the options of reading."""
+
+import sys
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
+from dataclasses import fields
+
+from milp.core.instance import Instance
+from milp.io import load, summary
+from milp.io.reading import CHOICES, Reading
+
+
+def add_input_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "input", metavar="INPUT", help="a file, - for standard input, or a built-in such as karate"
+    )
+    add = parser.add_argument_group("reading").add_argument
+    add(
+        "--format",
+        choices=CHOICES["format"],
+        metavar="NAME",
+        help="one of %(choices)s (default: by content and extension)",
+    )
+    add("--weight", metavar="NAME", help="the column or attribute that holds the weights")
+    add("--unweighted", action="store_true", help="give every edge weight 1")
+    add("--combine", choices=CHOICES["combine"], help="how to merge the entries of one pair")
+    add("--header", action=BooleanOptionalAction, help="whether the first row names the columns")
+    add("--decimal", choices=CHOICES["decimal"], help="the decimal mark, where 1,234 is unclear")
+    add("--features", choices=CHOICES["features"], help="compare the rows of a table of features")
+    add("--neighbors", type=int, metavar="K", help="keep each vertex's K heaviest edges")
+    add("--threshold", type=float, metavar="W", help="keep the edges of weight W or more")
+
+
+def read_instance(arguments: Namespace) -> Instance:
+    """Load INPUT, and say on standard error what it held."""
+    options = {field.name: getattr(arguments, field.name) for field in fields(Reading)}
+    instance = load(arguments.input, **options)
+    print(summary(instance), file=sys.stderr)
+    return instance

@@ -1,0 +1,22 @@
+"""`hcmilp solve`."""
+
+from argparse import ArgumentParser, Namespace
+
+from milp.cli import shared
+
+
+def configure(parser: ArgumentParser) -> None:
+    shared.add_input_arguments(parser)
+    shared.add_solve_options(parser)
+    shared.add_output_arguments(parser)
+
+
+def run(arguments: Namespace) -> int:
+    from milp.api.solving import solve
+
+    instance = shared.read_instance(arguments)
+    shared.check_outputs(arguments, instance)
+    with shared.live_progress() as progress:
+        result = solve(instance, progress=progress, **shared.solve_keywords(arguments))
+    shared.report_result(result, arguments)
+    return 0

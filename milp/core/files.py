@@ -1,0 +1,53 @@
+"""Writing files whole or not at all."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from milp.core.errors import InputError
+
+PathLike = str | os.PathLike[str]
+
+
+def check_writable(path: PathLike) -> None:
+    """Refuse now, before a long solve, what `replacing` would refuse afterwards."""
+    with _draft(path):
+        pass
+
+
+def write_whole(path: PathLike, content: str | bytes) -> None:
+    with replacing(path) as draft:
+        draft.write_bytes(content.encode() if isinstance(content, str) else content)
+
+
+@contextmanager
+def replacing(path: PathLike) -> Iterator[Path]:
+    """A path to write to, with the same extension. It replaces `path` if the block succeeds."""
+    with _draft(path) as (draft, target):
+        yield draft
+        if draft != target:
+            if target.exists():
+                shutil.copymode(target, draft)
+            draft.replace(target)
+
+
+@contextmanager
+def _draft(path: PathLike) -> Iterator[tuple[Path, Path]]:
+    given = Path(path)
+    try:
+        if given.is_dir():
+            raise InputError(f"cannot write {path}: it is a folder")
+        if given.exists() and not os.access(given, os.W_OK):
+            raise InputError(f"cannot write {path}: it is read-only")
+        if given.exists() and not given.is_file():
+            # A pipe or a device is written to, never replaced.
+            yield given, given
+            return
+        target = Path(os.path.realpath(given))
+        with tempfile.TemporaryDirectory(prefix=".hcmilp-", dir=target.parent) as folder:
+            yield Path(folder, given.name), target
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror or error}") from None

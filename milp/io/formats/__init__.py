@@ -1,0 +1,75 @@
+"""The file formats. Each is a module here with `read(content, reading) -> Listing`."""
+
+import re
+from importlib import import_module
+from pathlib import PurePath
+from typing import TYPE_CHECKING, NamedTuple
+
+from milp.core.errors import InputError
+from milp.io.listing import Listing
+from milp.io.source import decoded, unpacked
+
+if TYPE_CHECKING:
+    from milp.io.reading import Reading
+
+
+class Format(NamedTuple):
+    """A file is known by a `signature` near its start, or else by its extension.
+
+    A format with `magic` first bytes is given bytes, and every other one text.
+    """
+
+    module: str
+    extensions: str = ""
+    signature: str | None = None
+    magic: tuple[bytes, ...] = ()
+
+
+FORMATS = {
+    "table": Format("table"),
+    "edges": Format("table"),
+    "matrix": Format("table"),
+    "graphml": Format("graphml", ".graphml", r"<(\w+:)?graphml[\s>]"),
+    "gexf": Format("gexf", ".gexf", r"<(\w+:)?gexf[\s>]"),
+    "gml": Format("gml", ".gml", r"(^|\" )[ \t]*+graph\s*+\[\s*\w+\s"),
+    "mtx": Format("mtx", ".mtx .mm", r"^[ \t]*+%%? ?MatrixMarket\s+matrix\s"),
+    "pajek": Format("pajek", ".paj", r"^[ \t]*+\*vertices\s"),
+    "dimacs": Format("dimacs", ".col .clq .dimacs", r"^[ \t]*+p\s+[a-z]+\s+\d+[ \t]+\d+"),
+    "pace": Format("dimacs"),
+    "konect": Format("konect", "", r"\A\s*+% ?(sym|asym|bip)\s"),
+    "networkx": Format("networkx", "", r"[ ,\t]\{('.*)?\}[ \t]*$"),
+    "metis": Format("metis", ".graph .metis"),
+    "graph6": Format("graph6", ".g6 .s6 .graph6", r"\A\s*+>>(graph|sparse)6<<"),
+    "npy": Format("numpy", magic=(b"\x93NUMPY", b"PK\x03\x04")),
+    "npz": Format("numpy", magic=(b"\x93NUMPY", b"PK\x03\x04")),
+}
+_SIGNATURE_REACH = 2**16
+# A table's cells may hold anything, even another format's signature.
+_TABLE_EXTENSIONS = (".csv", ".tsv")
+
+
+def read_listing(content: str | bytes, filename: str, reading: "Reading") -> Listing:
+    chosen = FORMATS[reading.format] if reading.format else None
+    if isinstance(content, bytes):
+        content = unpacked(content)
+        chosen = chosen or next((f for f in FORMATS.values() if content.startswith(f.magic)), None)
+    if not (chosen and chosen.magic):
+        content = decoded(content)
+        chosen = chosen or _recognized(content, filename)
+    elif isinstance(content, str):
+        raise InputError(f"{reading.format} is a binary format, and this is text")
+    if reading.features and chosen.module not in ("table", "numpy"):
+        raise InputError("--features needs a table or an array, and this is a graph file")
+    listing: Listing = import_module(f"{__name__}.{chosen.module}").read(content, reading)
+    return listing
+
+
+def _recognized(text: str, filename: str) -> Format:
+    extension = PurePath(filename.lower().removesuffix(".gz")).suffix
+    start = text[:_SIGNATURE_REACH]
+    for known in FORMATS.values():
+        found = known.signature and re.search(known.signature, start, re.I | re.M)
+        if found and (extension not in _TABLE_EXTENSIONS or "\n" not in start[: found.start()]):
+            return known
+    by_extension = (known for known in FORMATS.values() if extension in known.extensions.split())
+    return next(by_extension, FORMATS["table"])

@@ -1,0 +1,80 @@
+"""A pandas frame as a matrix, an edge list or a table of features."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from milp.core.errors import InputError
+from milp.io.features import similarity_listing
+from milp.io.listing import Listing, shown
+from milp.io.matrices import check_square, dense_listing
+from milp.io.reading import Reading
+from milp.io.tables.edges import edge_listing
+from milp.io.tables.headers import end_columns
+from milp.io.tables.matrix import column_order
+
+
+def frame_listing(data: Any, reading: Reading) -> Listing:
+    frame = data if isinstance(data, pd.DataFrame) else pd.DataFrame(data)
+    if reading.features:
+        return _features(frame, reading)
+    if reading.format != "edges" and frame.shape[1]:
+        labelled = frame.set_index(frame.iloc[:, 0]).iloc[:, 1:]
+        for square in (frame, labelled):
+            if len(square) and sorted(_texts(square.index)) == sorted(_texts(square.columns)):
+                if reading.format == "matrix" or not _numbered(square) or _like_matrix(square):
+                    return _matrix(square, reading)
+        if reading.format == "matrix" or _like_matrix(frame):
+            check_square(*frame.shape)
+            return _matrix(frame, reading)
+    return _edges(frame, reading)
+
+
+def _texts(labels: Any) -> list[str]:
+    return list(map(str, labels))
+
+
+def _numbered(frame: Any) -> bool:
+    return isinstance(frame.index, pd.RangeIndex)
+
+
+def _like_matrix(frame: Any) -> bool:
+    numbers = frame.select_dtypes(["number", "bool"])
+    if numbers.shape != (len(frame),) * 2 or end_columns(_texts(frame.columns)):
+        return False
+    if isinstance(frame.columns, pd.RangeIndex) or len(frame) > 3:
+        return bool(numbers.shape == frame.shape)
+    values = numbers.to_numpy(float, na_value=np.nan)
+    return numbers.shape == frame.shape and np.allclose(values, values.T, equal_nan=True)
+
+
+def _matrix(frame: Any, reading: Reading) -> Listing:
+    try:
+        values = frame.to_numpy(float, na_value=np.nan)
+    except (ValueError, TypeError) as error:
+        raise InputError(f"the matrix holds more than numbers: {shown(error)}") from None
+    names, rows = _texts(frame.columns), _texts(frame.index)
+    if not _numbered(frame) or sorted(rows) == sorted(names):
+        values, names = values[:, column_order(rows, names)], rows
+    return dense_listing(values, names, reading, np.isnan(values))
+
+
+def _features(frame: Any, reading: Reading) -> Listing:
+    numbers = frame.select_dtypes(["number", "bool"])
+    values = numbers.to_numpy(float, na_value=np.nan)
+    listing = similarity_listing(values, _texts(frame.index), reading)
+    if ignored := [shown(title) for title in frame if title not in numbers]:
+        listing.notes.append(f"text in {', '.join(ignored[:8])} ignored")
+    return listing
+
+
+def _edges(frame: Any, reading: Reading) -> Listing:
+    columns = []
+    for _, column in frame.items():
+        # One weight that is not whole turns the vertex numbers beside it into floats.
+        if column.dtype.kind == "f" and (column.abs() < 2**53).all() and not (column % 1).any():
+            column = column.astype(np.int64)
+        columns.append(_texts(column.astype(object).where(column.notna(), "").tolist()))
+    titles = None if isinstance(frame.columns, pd.RangeIndex) else _texts(frame.columns)
+    return edge_listing(titles, columns, None, reading)

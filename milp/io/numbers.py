@@ -1,0 +1,122 @@
+"""Numbers as people and spreadsheets write them."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from milp.core.arrays import Floats, Ints
+from milp.core.errors import InputError
+from milp.io.listing import shown
+
+MISSING = frozenset({"", "na", "n/a", "#n/a", "null", "none", "-", "–", "—", ".", "?"})
+_TRUTH = {"true": "1", "false": "0"}
+_GROUPING = "[ '’\u00a0\u202f]"
+_NUMBER = re.compile(
+    rf"[-+−]?(?:(?:\d++(?:[.,]\d++|{_GROUPING}\d{{3}})*+\.?|[.,]\d++)(?:e[-+]?\d++)? ?%?"
+    r"|inf|infinity|nan)|true|false",
+    re.IGNORECASE,
+)
+# What each decimal mark allows before it: plain digits, or groups of three.
+_SPELLINGS = {
+    mark: re.compile(
+        rf"[-+]?(?:[1-9]\d{{0,2}}(?:(?:[{other}]|{_GROUPING})\d{{3}})+|\d*)"
+        rf"(?:[{own}]\d*)?(?:e[-+]?\d+)?|[-+]?(?:inf|infinity|nan)"
+    )
+    for mark, own, other in (("point", ".", ","), ("comma", ",", "."))
+}
+
+
+def is_number(cell: str) -> bool:
+    return _NUMBER.fullmatch(cell) is not None
+
+
+def is_missing(cell: str) -> bool:
+    return cell.lower() in MISSING
+
+
+def is_value(cell: str) -> bool:
+    return is_number(cell) or is_missing(cell)
+
+
+class Numbers:
+    """Reads the numbers of one file, which has one decimal mark. Call `finish` at the end.
+
+    1,234 alone could be either. It is read with a decimal comma, and refused at the end unless
+    another number has settled the mark by then.
+    """
+
+    def __init__(self, decimal: str | None = None) -> None:
+        self.mark = decimal
+        self._doubt: str | None = None
+
+    def read(self, cells: Sequence[Any], lines: Ints | int | None) -> Floats:
+        """A missing cell becomes NaN."""
+        if self.mark != "comma" and self._doubt is None:
+            try:
+                return np.array(cells, float)
+            except (ValueError, TypeError, OverflowError):
+                pass
+        places = np.broadcast_to(0 if lines is None else lines, len(cells)).tolist()
+        texts = list(map(str, cells))
+        first_place = dict(zip(texts[::-1], places[::-1], strict=True))
+        spelled = {text: _normal(text) for text in dict.fromkeys(texts)}
+        self.mark = self.mark or _evident_mark(list(spelled.values()))
+        values = {text: self._value(text, spelled[text], first_place[text]) for text in spelled}
+        return np.array([values[text] for text in texts], float)
+
+    def finish(self) -> None:
+        if self._doubt and self.mark != "comma":
+            raise InputError(self._doubt)
+
+    def _value(self, cell: str, spelled: str, line: int) -> float:
+        if spelled in MISSING:
+            return np.nan
+        place = f"line {line}: " if line else ""
+        digits = spelled.removesuffix("%").rstrip()
+        mark = self.mark or ("comma" if "," in digits else "point")
+        if not (is_number(spelled) and _SPELLINGS[mark].fullmatch(digits)):
+            manner = f" with a decimal {mark}" if is_number(spelled) else ""
+            raise InputError(f"{place}{shown(cell)} is not a number{manner}")
+        if not self.mark and mark == "comma":
+            self._doubt = self._doubt or (
+                f"{place}the comma in {cell} may mark decimals or thousands: "
+                "say --decimal comma or --decimal point"
+            )
+        digits = re.sub(f"{_GROUPING}|[{',' if mark == 'point' else '.'}]", "", digits)
+        value = float(digits.replace(",", "."))
+        return float(f"{value / 100:.15g}") if spelled.endswith("%") else value
+
+
+def _normal(cell: str) -> str:
+    spelled = cell.strip().lower().replace("−", "-")
+    return _TRUTH.get(spelled, spelled)
+
+
+def _evident_mark(cells: list[str]) -> str | None:
+    for cell in cells:
+        if "," in cell or "." in cell:
+            digits = cell.removesuffix("%").rstrip()
+            marks = [mark for mark, spelling in _SPELLINGS.items() if spelling.fullmatch(digits)]
+            if len(marks) == 1:
+                return marks[0]
+    return None
+
+
+def read_numbers(cells: Sequence[Any], lines: Ints | None, decimal: str | None) -> Floats:
+    numbers = Numbers(decimal)
+    values = numbers.read(cells, lines)
+    numbers.finish()
+    return values
+
+
+def read_integers(cells: Sequence[str], lines: Ints | int) -> Ints:
+    try:
+        return np.array(cells, np.int64)
+    except (ValueError, OverflowError):
+        at = next(at for at, cell in enumerate(cells) if not re.fullmatch(r"-?\d{1,18}", cell))
+        line = np.broadcast_to(lines, len(cells))[at]
+        raise InputError(
+            f"line {line}: expected a whole number of up to 18 digits, found {shown(cells[at])}"
+        ) from None

@@ -1,0 +1,1 @@
+"""Rows of cells, as people, spreadsheets and scripts save them."""

@@ -1,0 +1,173 @@
+"""Splitting text into rows of cells: the separator, quotes, comments and blank rows."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import compress
+
+import numpy as np
+
+from milp.core.arrays import Ints
+from milp.core.errors import InputError
+from milp.io.numbers import is_number
+from milp.io.tables.headers import end_columns
+
+# How many rows may stand above the data, and how many are looked at to tell a table's kind.
+MAX_TITLES = 20
+_SAMPLE = 60
+_SAMPLE_CHARACTERS = 2**19
+_SEPARATORS = "\t;,|"
+_BLANKS = " "
+_FILLER = ' \t,;|"\u00a0\x0c\x1a'
+_OPEN_QUOTE = re.compile(r'(?:^|[,;|\t ])"(?:[^"]|"")*+$')
+
+
+class Table:
+    """The lines that hold cells, with their `numbers` in the file.
+
+    `head` is the first rows, and `width` their usual length. Empty columns at either side are cut.
+    """
+
+    def __init__(self, text: str) -> None:
+        self._quoted = '"' in text
+        self.lines, self.numbers = _content_lines(text)
+        declared = self.lines and re.fullmatch(r'"?sep=([\t;,|])"?', self.lines[0], re.I)
+        if declared:
+            self.lines, self.numbers = self.lines[1:], self.numbers[1:]
+        if not self.lines:
+            raise InputError("the file has no rows of data")
+        sample = self.lines[: max(4, min(_SAMPLE, _SAMPLE_CHARACTERS // len(self.lines[-1])))]
+        self.separator = declared[1] if declared else _separator(sample)
+        if self.separator == _BLANKS and re.search(r"[ \t]#[ \t]", text):
+            self.lines = [re.sub(r'[ \t]#[ \t][^"]*$', "", line) for line in self.lines]
+        self._margin = 0
+        head = [self.row(index) for index in range(len(sample))]
+        lower = head[len(head) // 2 :]
+        filled = [[at for at, cell in enumerate(row) if cell] or [0] for row in head]
+        self._margin = min(places[0] for places in filled)
+        usual = Counter(map(len, lower)).most_common(1)[0][0]
+        last_filled = max(places[-1] for places in filled)
+        self.width = max(1, min(usual, last_filled + 1) - self._margin)
+        self.head = [trimmed(row[self._margin :]) for row in head]
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def row(self, index: int) -> list[str]:
+        cells = next(_split([self.lines[index]], self.separator, self._quoted))
+        return list(map(str.strip, cells[self._margin :]))
+
+    def columns(self, start: int, width: int) -> list[list[str]]:
+        """The cells from row `start` on. Short rows are filled up, and long ones refused."""
+        cells: list[str] = []
+        full = self._margin + width
+        for row in _split(self.lines[start:], self.separator, self._quoted):
+            if len(row) != full:
+                if len(trimmed(row)) > full:
+                    raise self.ragged(start + len(cells) // full, width)
+                row = (row + [""] * full)[:full]
+            cells += row
+        if len(cells) != full * (len(self) - start):
+            raise InputError("a quote is never closed")
+        if any(any(cells[at::full]) for at in range(self._margin)):
+            raise InputError("the first column is empty at the top of the table, but not below")
+        return [list(map(str.strip, cells[at::full])) for at in range(self._margin, full)]
+
+    def ragged(self, index: int, width: int) -> InputError:
+        found = len(trimmed(self.row(index)))
+        return InputError(f"line {self.numbers[index]}: expected {width} cells, found {found}")
+
+
+def trimmed(row: list[str]) -> list[str]:
+    end = len(row)
+    while end and not row[end - 1].strip():
+        end -= 1
+    return row[:end]
+
+
+def _content_lines(text: str) -> tuple[list[str], Ints]:
+    lines = text.split("\n")
+    if '"' in text:
+        _join_quoted(lines)
+    # A mark that starts a cell in mid-line belongs to a name, as in a list of hashtags.
+    marks = "".join(
+        mark
+        for mark in "#%"
+        if mark not in text or not re.search(rf'^(?!{mark} ).*?[,;|\t "]{mark}\w', text, re.M)
+    )
+    plain = {"# ", "% ", "#", "%", "##", "%%", "//"}
+    kept = [
+        bool(content := line.lstrip(_FILLER))
+        and (content[0] not in "#%/" or not (line.lstrip()[:1] in marks or content[:2] in plain))
+        for line in lines
+    ]
+    return list(compress(lines, kept)), np.flatnonzero(kept) + 1
+
+
+def _join_quoted(lines: list[str]) -> None:
+    """Put a cell that spans lines on its first one. The others stay, blank, to keep the count."""
+    opened = None
+    for index, line in enumerate(lines):
+        odd = line.count('"') % 2
+        if opened is not None and odd:
+            lines[opened] = " ".join(lines[opened : index + 1])
+            lines[opened + 1 : index + 1] = [""] * (index - opened)
+            opened = None
+        elif odd and line[0] not in "#%" and _OPEN_QUOTE.search(line):
+            opened = index
+    if opened is not None:
+        raise InputError(f"line {opened + 1}: a quote is never closed")
+
+
+def _split(lines: Sequence[str], separator: str, quoted: bool = True) -> Iterator[list[str]]:
+    if not quoted:
+        split_at = None if separator == _BLANKS else separator
+        yield from (line.split(split_at) for line in lines)
+        return
+    if separator == _BLANKS:
+        lines = [line.replace("\t", " ").strip() for line in lines]
+    try:
+        yield from csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    except csv.Error as error:
+        raise InputError(f"the cells cannot be told apart: {error}") from None
+
+
+def _separator(sample: list[str]) -> str:
+    """The one that shows a known header, or else the first that splits the rows below any title."""
+    rows = {
+        separator: [next(_split([line], separator, '"' in line)) for line in sample]
+        for separator in _SEPARATORS + _BLANKS
+    }
+    lower = slice(len(sample) // 2, None)
+    for separator, split in rows.items():
+        if any(map(end_columns, split[:MAX_TITLES])) and len(split[-1]) > 1:
+            return separator
+    if all(len(row) > 1 and all(map(is_number, row)) for row in rows[_BLANKS][lower]):
+        # Tabs mixed with spaces are blanks too, but two tabs in a row hold an empty cell.
+        gaps = any("" in row for row in rows["\t"]) and _even(rows["\t"][lower])
+        spaced = any(" " in cell.strip() for row in rows["\t"][lower] for cell in row)
+        if "\t" not in sample[-1] or spaced or not (gaps or _even(rows["\t"][lower])):
+            return _BLANKS
+    for separator in _SEPARATORS:
+        split = rows[separator][lower]
+        if 2 * sum(len(row) > 1 for row in split) > len(split) or (
+            len(split[0]) > 1 and len(rows[separator][0]) > 1
+        ):
+            return (
+                _BLANKS if separator == "," and _decimal_commas(rows[_BLANKS][lower]) else separator
+            )
+    return _BLANKS
+
+
+def _even(rows: list[list[str]]) -> bool:
+    return len(set(map(len, rows))) == 1
+
+
+def _decimal_commas(rows: list[list[str]]) -> bool:
+    """Blanks make three columns or more, and every comma is inside a number."""
+    return (
+        _even(rows)
+        and len(rows[0]) > 2
+        and all(is_number(cell) for row in rows for cell in row if "," in cell)
+    )

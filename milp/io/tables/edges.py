@@ -1,0 +1,141 @@
+"""A table whose rows are edges."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from milp.core.arrays import Floats, Ints
+from milp.core.errors import InputError
+from milp.io.listing import Listing, counted, shown
+from milp.io.numbers import is_missing, is_number, read_numbers
+from milp.io.reading import Reading
+from milp.io.tables.cells import Table
+from milp.io.tables.headers import end_columns
+from milp.io.tables.preamble import counts_rows, edge_preamble, skipped_note
+from milp.io.weights import WEIGHT_WORDS, weight_column, weight_note, word
+
+_ROW_NUMBER_WORDS = ("", "unnamed0", "id", "edgeid", "edge", "index", "no", "nr", "row")
+_SAMPLE = 50
+# Two ends, a weight and a time.
+_USUAL_COLUMNS = 4
+
+
+def read_edges(table: Table, reading: Reading) -> Listing:
+    start, titles = edge_preamble(table, reading.header)
+    width = len(titles) if titles else max(table.width, 2)
+    columns, lines = table.columns(start, width), table.numbers[start:]
+    if titles and end_columns(titles) and titles[-1] in columns[-1]:
+        # Files that were joined end to end repeat their header.
+        kept = [list(row) != titles for row in zip(*columns, strict=True)]
+        columns = [np.array(column, object)[kept].tolist() for column in columns]
+        lines = lines[kept]
+    listing = edge_listing(titles, columns, lines, reading)
+    listing.notes += skipped_note(table, start - bool(titles))
+    if titles and not end_columns(titles):
+        listing.notes.append(f"header {shown(' '.join(titles).strip())}")
+    return listing
+
+
+def edge_listing(
+    titles: list[str] | None, columns: list[list[str]], lines: Ints | None, reading: Reading
+) -> Listing:
+    if len(columns) < 2:
+        raise InputError("an edge list needs two columns")
+    ends = end_columns(titles or [])
+    if not ends:
+        ends = (1, 2) if titles and _numbers_rows(titles, columns) else (0, 1)
+        if reading.format != "edges":
+            _refuse_measurements(columns[ends[0] :])
+    sources, targets = columns[ends[0]], columns[ends[1]]
+    for column in (sources, targets):
+        if "" in column:
+            raise InputError(f"{_place(lines, column.index(''))}an edge needs two vertices")
+    names, indices = _indexed(sources + targets)
+    listing = Listing("edge list", names, indices[: len(sources)], indices[len(sources) :])
+    listing.lines = lines
+    others = [at for at in range(len(columns)) if at not in ends and (at or ends[0] != 1)]
+    if titles:
+        named = {titles[at] or f"column {at + 1}": columns[at] for at in reversed(others)}
+        named = dict(reversed(named.items()))
+        chosen = weight_column(named, reading)
+    else:
+        named = {f"column {at + 1}": columns[at] for at in others}
+        chosen = _untitled_weight(named, reading, listing.notes)
+    listing.notes[:0] = weight_note(chosen, reading)
+    if chosen is not None:
+        listing.weights = _weights(named[chosen], lines, reading)
+    return listing
+
+
+def _place(lines: Ints | None, row: int) -> str:
+    return f"row {row + 1}: " if lines is None else f"line {lines[row]}: "
+
+
+def _numbers_rows(titles: list[str], columns: list[list[str]]) -> bool:
+    if len(titles) < 3 or word(titles[0]) not in _ROW_NUMBER_WORDS:
+        return False
+    if not word(titles[0]):
+        return True
+    return word(titles[2]) not in WEIGHT_WORDS and counts_rows(columns[0][:_SAMPLE])
+
+
+def _refuse_measurements(columns: list[list[str]]) -> None:
+    """A table of numbers must not pass for edges between vertices called 5.1 and 3.5."""
+    numeric = [all(map(is_number, column[:_SAMPLE])) for column in columns]
+    fractions = any(
+        "." in cell or "," in cell
+        for column, numbers in zip(columns[:2], numeric, strict=False)
+        for cell in column[:_SAMPLE]
+        if numbers
+    )
+    if (fractions and len(columns) > 2) or sum(numeric) > _USUAL_COLUMNS:
+        raise InputError(
+            f"{counted(len(columns[0]), 'row')} of {len(columns)} cells make no square matrix and "
+            "no usual edge list: say --features cosine|rbf, or --format edges"
+        )
+
+
+def _untitled_weight(named: dict[str, list[str]], reading: Reading, notes: list[str]) -> str | None:
+    if reading.weight is not None:
+        title = f"column {reading.weight}"
+        return title if title in named else weight_column(named, reading)
+    if reading.unweighted or not named:
+        return None
+    if len(named) > 1:
+        notes.append(f"{counted(len(named) - 1, 'further column')} ignored")
+    return next(iter(named))
+
+
+def _weights(cells: list[str], lines: Ints | None, reading: Reading) -> Floats:
+    weights = read_numbers(cells, lines, reading.decimal)
+    for row in np.flatnonzero(np.isnan(weights))[:1].tolist():
+        if is_missing(cells[row]):
+            raise InputError(
+                f"{_place(lines, row)}the weight is missing: fill it in, or say --unweighted"
+            )
+    return weights
+
+
+def _indexed(cells: list[str]) -> tuple[Sequence[str], Ints]:
+    """The names in sorted order, whole numbers first and by value, and each cell's index."""
+    if (numbers := _plain_integers(cells)) is not None:
+        values, indices = np.unique(numbers, return_inverse=True)
+        return list(map(str, values.tolist())), indices
+    seen: dict[str, int] = {}
+    first_rows = np.fromiter(map(seen.setdefault, cells, range(len(cells))), np.int64, len(cells))
+    digits = sorted(sorted(filter(str.isdigit, seen)), key=len)
+    names = digits + sorted(name for name in seen if not name.isdigit())
+    rank = np.empty(len(cells), np.int64)
+    rank[[seen[name] for name in names]] = np.arange(len(names))
+    return names, rank[first_rows]
+
+
+def _plain_integers(cells: list[str]) -> Ints | None:
+    """The cells' values, if printing those gives the cells back: 007 is a name, not a 7."""
+    joined = " ".join(cells)
+    digits = joined.replace(" ", "")
+    if not (digits.isascii() and digits.isdigit()):
+        return None
+    numbers = np.fromstring(joined, np.int64, sep=" ")
+    lengths = 1 + np.searchsorted(10 ** np.arange(1, 18), numbers, "right")
+    return numbers if len(numbers) == len(cells) and lengths.sum() == len(digits) else None

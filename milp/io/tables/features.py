@@ -1,0 +1,63 @@
+"""A table whose rows are items and whose columns are their features."""
+
+import numpy as np
+
+from milp.core.errors import InputError
+from milp.io.features import similarity_listing
+from milp.io.listing import Listing, repeated, shown
+from milp.io.numbers import Numbers, is_number, is_value
+from milp.io.reading import Reading
+from milp.io.tables.cells import MAX_TITLES, Table
+from milp.io.tables.preamble import counts_rows, skipped_note
+from milp.io.weights import word
+
+_NAME_WORDS = ("", "id", "name", "index", "sample", "unnamed0")
+_SAMPLE = 200
+
+
+def read_features(table: Table, reading: Reading) -> Listing:
+    """Names come from a first column of text or ids. Other columns of text are left out."""
+    start, titles = number_preamble(table, reading.header)
+    columns, lines = table.columns(start, table.width), table.numbers[start:]
+    names = None
+    features, ignored = [], []
+    numbers = Numbers(reading.decimal)
+    for at, column in enumerate(columns):
+        textual = 2 * sum(map(is_value, column[:_SAMPLE])) < len(column[:_SAMPLE])
+        naming = textual or (titles and word(titles[at]) in _NAME_WORDS)
+        if at == 0 and naming and all(column) and repeated(column) is None:
+            names = column
+        elif naming:
+            ignored.append(shown(titles[at]) if titles else f"column {at + 1}")
+        else:
+            features.append(numbers.read(column, lines))
+            for row in np.flatnonzero(~np.isfinite(features[-1]))[:1]:
+                raise InputError(f"line {lines[row]}: column {at + 1} has no finite number")
+    numbers.finish()
+    listing = similarity_listing(
+        np.reshape(features, (len(features), len(lines))).T, names, reading
+    )
+    if ignored:
+        listing.notes.append(f"{', '.join(ignored[:8])} left out")
+    listing.notes += skipped_note(table, start - bool(titles))
+    return listing
+
+
+def number_preamble(table: Table, header: bool | None) -> tuple[int, list[str] | None]:
+    """The first row of a table of numbers, and the columns' titles if there are any."""
+    numeric = [at for at, cell in enumerate(table.head[-1]) if is_number(cell)]
+
+    def is_data(row: list[str]) -> bool:
+        numbers = sum(is_value(row[at]) for at in numeric if at < len(row))
+        return 2 * numbers > len(numeric) and any(map(is_number, row))
+
+    start = next((at for at, row in enumerate(table.head[:MAX_TITLES]) if is_data(row)), 0)
+    first = table.head[start]
+    # pandas numbers the columns that have no title.
+    numbered = first[:1] in ([""], ["0"]) and counts_rows(first[first[0] == "" :])
+    if header is not False and not start and (header or (numbered and len(first) > 2)):
+        start = 1
+    above = table.head[start - 1] if start and header is not False else []
+    if len(above) not in (table.width - 1, table.width) or not above:
+        return start, None
+    return start, [""] * (table.width - len(above)) + above

@@ -1,0 +1,24 @@
+"""A SciPy linkage saved as a table."""
+
+import numpy as np
+
+from milp.core.arrays import Floats
+from milp.core.errors import InputError
+from milp.io.numbers import is_number, read_numbers
+from milp.io.tables.cells import Table
+from milp.io.tables.features import number_preamble
+
+
+def read_linkage(text: str) -> Floats:
+    """The two nodes that each row merges."""
+    if text.startswith("#") and "\n" not in text:
+        return np.empty((0, 2))
+    table = Table(text)
+    if table.width < 2 or not all(map(is_number, table.head[-1])):
+        raise InputError("this is no Newick tree, no JSON from solve and no linkage")
+    start, titles = number_preamble(table, None)
+    if start == len(table) or (titles == table.head[0] == ["0", "1", "2"]):
+        start, titles = 0, None
+    first = 1 if titles and not titles[0] else 0
+    columns = table.columns(start, table.width)[first : first + 2]
+    return np.column_stack([read_numbers(cells, table.numbers[start:], None) for cells in columns])

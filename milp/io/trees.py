@@ -1,0 +1,123 @@
+"""A user's own tree, matched with a graph's vertices."""
+
+import json
+import os
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from milp.core import newick
+from milp.core.arrays import Ints
+from milp.core.errors import InputError
+from milp.core.instance import Instance
+from milp.core.result import FORMAT_VERSION, Result
+from milp.core.tree import Tree, parents_of
+from milp.io.listing import repeated, shown
+from milp.io.source import blaming, decoded, label_of, read_text, unpacked
+from milp.io.tables.linkage import read_linkage
+
+
+def load_tree(source: Any, instance: Instance) -> Tree:
+    """From a path, Newick text, a linkage, scikit-learn's `children_`, a tree or a result."""
+    if isinstance(source, Result):
+        source = source.tree
+    if isinstance(source, Tree):
+        return _matched(source.names, source.parent, instance)
+    if isinstance(source, str) and _is_newick_text(source):
+        return tree_from_text(source, instance)
+    if isinstance(source, str | os.PathLike):
+        text = read_text(source)
+        with blaming(label_of(source)):
+            return tree_from_text(text, instance)
+    return _from_linkage(source, instance)
+
+
+def tree_from_text(text: str | bytes, instance: Instance) -> Tree:
+    """From Newick, the JSON that `solve` writes, or a linkage as a table."""
+    text = decoded(unpacked(text) if isinstance(text, bytes) else text).strip()
+    if text.startswith("{"):
+        text = _newick_in(text)
+    elif not re.search(r"^[ \t]*[(\[]|\A[^\n;]*;\Z", text, re.M) or text.startswith("[["):
+        return _from_linkage(_json(text) if text[:1] == "[" else read_linkage(text), instance)
+    return _matched(*newick.parse(re.sub(r"\A(#.*\n\s*)+", "", text)), instance)
+
+
+def _is_newick_text(source: str) -> bool:
+    text = source.strip()
+    looks = text.endswith(";") or text.startswith(("(", "["))
+    return looks and not os.path.exists(source)  # noqa: PTH110 (Path raises on long text)
+
+
+def _json(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"not valid JSON: {error}") from None
+
+
+def _newick_in(text: str) -> str:
+    saved = _json(text)
+    if saved.get("format_version", FORMAT_VERSION) != FORMAT_VERSION:
+        raise InputError(f"format version {shown(saved['format_version'])} needs a newer hcmilp")
+    if not isinstance(saved.get("newick"), str):
+        raise InputError('this JSON has no tree under "newick"')
+    return str(saved["newick"])
+
+
+def _matched(leaves: Sequence[str], parent: Ints, instance: Instance) -> Tree:
+    """The same tree with its leaves in the order of the graph's vertices."""
+    n = instance.n
+    if leaves is instance.names:
+        return Tree(instance.names, parent)
+    index = dict(zip(instance.names, range(n), strict=True))
+    vertices = np.array([index.get(leaf, -1) for leaf in leaves])
+    if (strangers := np.flatnonzero(vertices < 0)).size:
+        # Newick writes a space as an underscore, though not every program does.
+        index = {name.replace(" ", "_"): vertex for name, vertex in index.items()}
+        for at in strangers.tolist():
+            if leaves[at] not in index:
+                raise InputError(f"the tree's leaf {shown(leaves[at])} is not in the graph")
+            vertices[at] = index[leaves[at]]
+    uses = np.bincount(vertices, minlength=n)
+    if uses.max() > 1:
+        name = repeated(leaves) or instance.names[uses.argmax()]
+        raise InputError(f"the leaf {shown(name)} is in the tree more than once")
+    if uses.min() == 0:
+        raise InputError(f"the tree has no leaf {shown(instance.names[uses.argmin()])}")
+    reordered = parent.copy()
+    reordered[vertices] = parent[:n]
+    return Tree(instance.names, reordered)
+
+
+def _from_linkage(source: Any, instance: Instance) -> Tree:
+    """Only the first two columns count. Heights and sizes do not change the shape."""
+    n = instance.n
+    try:
+        rows = np.array(source, float)
+    except (ValueError, TypeError, OverflowError):
+        rows = np.empty(())
+    if rows.ndim != 2 or not 2 <= rows.shape[1] <= 4:
+        raise InputError("a tree is Newick text, a path, or a linkage with 2 to 4 columns")
+    if len(rows) != n - 1:
+        raise InputError(
+            f"the linkage has {len(rows) + 1} leaves, but the graph has {n} vertices"
+            + (f": no leaf is {shown(instance.names[len(rows) + 1])}" if len(rows) < n - 1 else "")
+        )
+    merges = rows[:, :2]
+    formed = np.arange(n, 2 * n - 1)[:, None]
+    wrong = ~((merges >= 0) & (merges < formed) & (merges == np.floor(merges)))
+    if wrong.any():
+        row, side = np.argwhere(wrong)[0]
+        raise InputError(
+            f"row {row + 1} of the linkage merges {merges[row, side]:g}, which is neither a leaf "
+            "(counted from 0) nor an earlier cluster"
+        )
+    children = merges.astype(np.int64)
+    uses = np.bincount(children.ravel(), minlength=1)
+    if uses.max() > 1:
+        node = int(uses.argmax())
+        what = f"leaf {shown(instance.names[node])}" if node < n else f"cluster {node}"
+        raise InputError(f"the linkage merges {what} more than once")
+    return Tree(instance.names, parents_of(children))
