@@ -14,6 +14,8 @@ _HOMES = {
     "normalize": "milp.api.paper",
     "well_behaved": "milp.api.paper",
     "load": "milp.io",
+    "save": "milp.io.outputs",
+    "plot": "milp.io.pictures",
     "DasguptaClustering": "milp.estimator",
     "Instance": "milp.core.instance",
     "Result": "milp.core.result",

@@ -9,7 +9,7 @@ from milp.io import load, load_tree
 def score(data: Any, tree: Any, **reading: Any) -> float:
     """The cost of `tree`, which need not be binary, on anything that `milp.load` reads.
 
-    The tree is Newick text, a path, a SciPy linkage, scikit-learn's `children_`, a tree or a result.
+    It is Newick text, a path, a SciPy linkage, scikit-learn's `children_`, a tree or a result.
     """
     instance = load(data, **reading)
     return verified_cost(instance, load_tree(tree, instance), binary=False)

@@ -1,5 +1,6 @@
 """The answer, in the user's names and units."""
 
+import html
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
@@ -7,6 +8,7 @@ from typing import Any, Literal, NamedTuple
 from milp.core.arrays import Floats, Ints
 from milp.core.instance import Instance, Sense
 from milp.core.linkage import cut, linkage_of
+from milp.core.sketch import SKETCH_LEAVES, sketch
 from milp.core.tree import Tree
 
 FORMAT_VERSION = 1
@@ -122,6 +124,18 @@ class Result:
             "method": self.method,
             "seconds": f"{self.seconds:.2f}",
         }
+
+    def _repr_html_(self) -> str:
+        sizes = {"vertices": self.n, "edges": self.m}
+        rows = "".join(
+            f'<tr><th style="text-align:left">{key}</th><td>{html.escape(str(value))}</td></tr>'
+            for key, value in (self.overview() | sizes).items()
+        )
+        drawing = html.escape(sketch(self.tree)) if self.n <= SKETCH_LEAVES else ""
+        return (
+            f'<div style="display:flex;gap:2em;align-items:start"><table>{rows}</table>'
+            f'<pre style="line-height:1.15;max-height:32em;overflow:auto">{drawing}</pre></div>'
+        )
 
     def to_dict(self) -> dict[str, Any]:
         """What `solve --json` prints."""

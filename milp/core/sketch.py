@@ -2,6 +2,8 @@
 
 from milp.core.tree import Tree
 
+# Larger trees are not worth drawing this way.
+SKETCH_LEAVES = 80
 _MAX_NAME = 40
 
 

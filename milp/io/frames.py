@@ -22,9 +22,8 @@ def frame_listing(data: Any, reading: Reading) -> Listing:
     if reading.format != "edges" and frame.shape[1]:
         labelled = frame.set_index(frame.iloc[:, 0]).iloc[:, 1:]
         for square in (frame, labelled):
-            if len(square) and sorted(_texts(square.index)) == sorted(_texts(square.columns)):
-                if reading.format == "matrix" or not _numbered(square) or _like_matrix(square):
-                    return _matrix(square, reading)
+            if _same_labels(square):
+                return _matrix(square, reading)
         if reading.format == "matrix" or _like_matrix(frame):
             check_square(*frame.shape)
             return _matrix(frame, reading)
@@ -39,14 +38,20 @@ def _numbered(frame: Any) -> bool:
     return isinstance(frame.index, pd.RangeIndex)
 
 
-def _like_matrix(frame: Any) -> bool:
-    numbers = frame.select_dtypes(["number", "bool"])
-    if numbers.shape != (len(frame),) * 2 or end_columns(_texts(frame.columns)):
+def _same_labels(frame: Any) -> bool:
+    rows, columns = frame.shape
+    if isinstance(frame.columns, pd.RangeIndex) and frame.columns.start:
         return False
-    if isinstance(frame.columns, pd.RangeIndex) or len(frame) > 3:
-        return bool(numbers.shape == frame.shape)
+    return 0 < rows == columns and sorted(_texts(frame.index)) == sorted(_texts(frame.columns))
+
+
+def _like_matrix(frame: Any) -> bool:
+    """Square and numeric, and symmetric if it is narrow enough to be an edge list."""
+    numbers = frame.select_dtypes(["number", "bool"])
+    if not numbers.shape == frame.shape == (len(frame),) * 2 or end_columns(_texts(frame.columns)):
+        return False
     values = numbers.to_numpy(float, na_value=np.nan)
-    return numbers.shape == frame.shape and np.allclose(values, values.T, equal_nan=True)
+    return len(frame) > 3 or np.allclose(values, values.T, equal_nan=True)
 
 
 def _matrix(frame: Any, reading: Reading) -> Listing:

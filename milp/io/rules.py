@@ -4,7 +4,7 @@ import numpy as np
 
 from milp.core.arrays import Floats, Ints
 from milp.core.errors import InputError
-from milp.core.instance import EXACT_PLACES, Instance
+from milp.core.instance import EXACT_PLACES, Instance, Sense
 from milp.io.limits import check_size
 from milp.io.listing import Listing, counted, repeated, shown
 from milp.io.reading import Reading
@@ -20,7 +20,7 @@ def settle(listing: Listing, reading: Reading, *, from_file: bool = False) -> In
     notes = [listing.kind, *listing.notes]
     listed = _weights(listing, reading, notes)
     proper = listing.tails != listing.heads
-    loops = np.count_nonzero(listed[~proper])
+    loops = int(np.count_nonzero(listed[~proper]))
     if loops:
         notes.append("diagonal ignored" if listing.matrix else f"{counted(loops, 'loop')} dropped")
     pairs, weights = _merged(listing, listed, np.flatnonzero(proper), reading.combine, notes)
@@ -31,7 +31,7 @@ def settle(listing: Listing, reading: Reading, *, from_file: bool = False) -> In
         raise InputError(f"all weights are below the limit of {WEIGHT_RANGE[0]}: scale them up")
     ambiguous = from_file and listing.matrix and not loops and _like_distances(n, weights)
     tails, heads = np.divmod(pairs, n)
-    sense = None if ambiguous else "minimize"
+    sense: Sense | None = None if ambiguous else "minimize"
     instance = Instance(tuple(listing.names), tails, heads, weights, tuple(notes), sense)
     return sparsified(instance, reading)
 

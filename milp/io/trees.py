@@ -14,8 +14,10 @@ from milp.core.errors import InputError
 from milp.core.instance import Instance
 from milp.core.result import FORMAT_VERSION, Result
 from milp.core.tree import Tree, parents_of
+from milp.io.formats import FORMATS
+from milp.io.formats.numpy import stored_array
 from milp.io.listing import repeated, shown
-from milp.io.source import blaming, decoded, label_of, read_text, unpacked
+from milp.io.source import blaming, decoded, label_of, read_bytes, unpacked
 from milp.io.tables.linkage import read_linkage
 
 
@@ -28,14 +30,15 @@ def load_tree(source: Any, instance: Instance) -> Tree:
     if isinstance(source, str) and _is_newick_text(source):
         return tree_from_text(source, instance)
     if isinstance(source, str | os.PathLike):
-        text = read_text(source)
         with blaming(label_of(source)):
-            return tree_from_text(text, instance)
+            return tree_from_text(read_bytes(source), instance)
     return _from_linkage(source, instance)
 
 
 def tree_from_text(text: str | bytes, instance: Instance) -> Tree:
-    """From Newick, the JSON that `solve` writes, or a linkage as a table."""
+    """From Newick, the JSON that `solve` writes, or a linkage as a table or as `.npy`."""
+    if isinstance(text, bytes) and text.startswith(FORMATS["npy"].magic):
+        return _from_linkage(stored_array(text), instance)
     text = decoded(unpacked(text) if isinstance(text, bytes) else text).strip()
     if text.startswith("{"):
         text = _newick_in(text)

@@ -11,11 +11,8 @@ from milp.core.errors import InputError
 from milp.core.instance import Instance
 from milp.core.linkage import check_cut
 from milp.core.result import Result, figure
-from milp.core.sketch import sketch
+from milp.core.sketch import SKETCH_LEAVES, sketch
 from milp.io.outputs import check_output, clusters_csv, result_fields, save
-
-# Larger trees go to files only.
-SKETCH_LEAVES = 80
 
 
 def add_output_arguments(parser: ArgumentParser) -> None:

@@ -64,6 +64,9 @@ class Table:
         full = self._margin + width
         for row in _split(self.lines[start:], self.separator, self._quoted):
             if len(row) != full:
+                if self.separator == "\t" and all(map(is_number, " ".join(row).split())):
+                    # Among numbers, a space may have slipped in for a tab.
+                    row = [word for cell in row for word in cell.split() or [""]]
                 if len(trimmed(row)) > full:
                     raise self.ragged(start + len(cells) // full, width)
                 row = (row + [""] * full)[:full]

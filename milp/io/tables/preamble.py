@@ -1,5 +1,6 @@
 """What stands above the edges of an edge list: titles and a header."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from milp.core.errors import InputError
@@ -90,7 +91,8 @@ def _is_prose(table: Table, index: int, header: bool | None) -> bool:
     if len(row) != table.width:
         if table.separator != " " and 2 <= len(row) < table.width:
             # Short of a weight, it is a faulty edge and no title.
-            return " " in "".join(row) and not _recurs(table, index) or _heads_columns(table, index)
+            wordy = " " in "".join(row) and not _recurs(table, index)
+            return wordy or _heads_columns(table, index)
         return not _recurs(table, index)
     if header is False:
         return False
@@ -134,14 +136,12 @@ def _is_header(table: Table, index: int) -> bool:
 def _refuse_sizes(table: Table, index: int, names: list[str]) -> None:
     n, m = table.head[index]
     rows = len(table) - index - 1
-    if m == str(rows) and rows >= _ENOUGH_ROWS // 2 and m not in names[:0]:
-        if all(name.isdecimal() and (len(name), name) <= (len(n), n) for name in names):
-            raise _ambiguous(table, index, "the numbers of vertices and edges, or an edge")
+    within = all(name.isdecimal() and (len(name), name) <= (len(n), n) for name in names)
+    if m == str(rows) and within and rows >= _ENOUGH_ROWS // 2:
+        raise _ambiguous(table, index, "the numbers of vertices and edges, or an edge")
 
 
 def _has_lone_edge(table: Table, start: int) -> bool:
-    from collections import Counter
-
     sources, targets = table.columns(start, max(table.width, 2))[:2]
     degree = Counter(sources + targets)
     return any(degree[u] == degree[v] == 1 for u, v in zip(sources, targets, strict=True))
