@@ -69,7 +69,8 @@ class SparseTriplet(LeafFormulation):
 
     def _build(self, z: Ints) -> tuple[Ints, list[Ints]]:
         """Aho's BUILD, and the sets that it could not split. Those lose one vertex instead."""
-        sets, spans, stuck = [np.arange(self.n)], [], []
+        sets: list[Ints] = [np.arange(self.n)]
+        spans, stuck = [], []
         for members in sets:
             parts = self._parts(z, members) if len(members) > 1 else []
             if len(parts) == 1:

@@ -55,7 +55,7 @@ def test_the_triplet_model_has_no_solutions_but_the_trees(n, trees):
     model = formulate("triplet", problem_of(0, n)).model()
     choices = np.array(list(itertools.product(range(3), repeat=model.variables // 3)))
     points = np.eye(3, dtype=np.int64)[choices].reshape(len(choices), -1)
-    assert ((model.rows.matrix @ points.T).T >= model.rows.sides).all(axis=1).sum() == trees
+    assert (model.rows.sides <= (model.rows.matrix @ points.T).T).all(axis=1).sum() == trees
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -73,7 +73,7 @@ def test_a_sparse_point_is_as_good_as_a_tree_or_is_cut_off_by_valid_rows(seed):
         outcomes.add(len(rows) > 0)
         model = model.with_rows(rows)
     assert outcomes == {True, False}
-    assert ((model.rows.matrix @ trees.T).T >= model.rows.sides).all()
+    assert (model.rows.sides <= (model.rows.matrix @ trees.T).T).all()
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -83,7 +83,7 @@ def test_better_than_keeps_all_better_points_and_cuts_off_the_given_one(seed):
     given = rng.integers(0, 2, 6)
     tighter = model.better_than(given)
     points = np.array(list(itertools.product((0, 1), repeat=tighter.variables)))
-    feasible = ((tighter.rows.matrix @ points.T).T >= tighter.rows.sides).all(axis=1)
+    feasible = (tighter.rows.sides <= (tighter.rows.matrix @ points.T).T).all(axis=1)
     kept = set(map(tuple, points[feasible, :6]))
     better = {tuple(x) for x in points[:, :6] if model.objective(x) < model.objective(given)}
     assert better <= kept and tuple(given) not in kept
