@@ -13,6 +13,8 @@ _HOMES = {
     "decode": "milp.api.exchange",
     "normalize": "milp.api.paper",
     "well_behaved": "milp.api.paper",
+    "census": "milp.api.paper",
+    "reduce_formula": "milp.api.paper",
     "load": "milp.io",
     "save": "milp.io.outputs",
     "plot": "milp.io.pictures",
