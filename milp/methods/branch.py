@@ -1,0 +1,17 @@
+"""The LP search alone, with tables for small sets only."""
+
+from milp.core.errors import InputError
+from milp.core.run import Run
+from milp.methods import exact
+from milp.search.passes import MAX_VARIABLES, MAX_VERTICES, within_reach
+from milp.search.table import QUICK_SIZE
+
+
+def solve(run: Run) -> None:
+    components = exact.components_of(run)
+    if not components or not within_reach(components):
+        raise InputError(
+            f"method branch takes components of up to {MAX_VERTICES} vertices, and up to "
+            f"{MAX_VARIABLES:,} edges × vertices: use method auto or heuristic"
+        )
+    exact.search(run, components, QUICK_SIZE, QUICK_SIZE)

@@ -1,0 +1,1 @@
+"""The exact search: linear relaxations, branching on splits, and subset tables."""
