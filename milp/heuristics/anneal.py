@@ -1,62 +1,76 @@
-"""Annealing on one thread: the warm start of exact solves, and their companion."""
+"""Annealing on one thread: the warm start of exact solves, and the anytime search."""
+
+import itertools
+import math
 
 import numpy as np
 
 from milp.core.arrays import Ints
-from milp.core.problem import Problem
 from milp.core.run import Run
-from milp.kernels import regraft
-from milp.kernels.linked_tree import adjacency, linked, unlinked
+from milp.kernels.fusion import fused
+from milp.kernels.linked_tree import Adjacency, adjacency, linked, unlinked
+from milp.kernels.regraft import NOISE, anneal
 
-# A call of the kernel takes some hundredths of a second for this much work.
-SLICE_WORK = 10_000_000
+# One call of the kernel: some hundredths of a second.
+SLICE_WORK = 5_000_000
 QUICK_WORK_LIMIT = 100_000_000
+# A sweep gives every node one turn. Short cycles find other basins, and long ones their bottoms.
+CYCLE_SWEEPS = (4, 12, 36, 108, 324, 972)
+# Below this order fusing gains nothing, and its Python steps would slow the other threads.
+FUSION_ORDER = 256
+# Temperatures are in mean edge weights.
+COLD = 0.25
 
 
 class Annealer:
-    """A tree of one problem that is cooled in steps. Its cost is kept exactly all along."""
+    """A tree that is cooled in slices. Its cost is kept exactly all along."""
 
-    def __init__(self, problem: Problem, parent: Ints, seed: int) -> None:
-        self.problem = problem
-        self._graph = adjacency(problem.n, problem.tails, problem.heads, problem.weights)
+    def __init__(self, run: Run, seed: int, graph: Adjacency | None = None) -> None:
+        problem = run.problem
+        self._run = run
+        self._graph = graph or adjacency(problem.n, problem.tails, problem.heads, problem.weights)
         self._signed = bool(problem.weights.min() < 0)
+        self._unit = float(np.abs(problem.weights).mean())
         self._state = np.array([seed, 0], np.int64)
-        self._scratch = np.empty(3 * len(parent), np.int32)
-        weight = float(np.abs(problem.weights).mean())
-        self.hot, self.cold = weight * problem.n / 3, weight / 5
-        self.restart(parent)
+        self._scratch = np.empty(4 * problem.n, np.uint32)
+        self.work = 0
+        self.restart(run.parent)
+
+    @property
+    def sweeps(self) -> float:
+        return int(self._state[1]) / len(self._nodes)
 
     def restart(self, parent: Ints) -> None:
         self._nodes, cost = linked(self._graph, parent)
-        self.cost = self.problem.offset + cost
+        self.cost = self._run.problem.offset + cost
 
-    def cool(self, hot: float, cold: float, work: int) -> None:
-        self.cost += regraft.anneal(
-            self._graph,
-            self._nodes,
-            self._signed,
-            hot,
-            cold,
-            work,
-            self._state,
-            self._scratch,
-            regraft.NOISE,
+    def slice(self, hot: float, cold: float, power: float, work: int) -> None:
+        heat = hot * self._unit, cold * self._unit, power
+        self.cost += anneal(
+            self._graph, self._nodes, self._signed, *heat, work, self._state, self._scratch, NOISE
         )
+        self.work += work
 
-    def parent(self) -> Ints:
-        return unlinked(self._nodes)
+    def cool(self, hot: float, cold: float, power: float, work: float, seconds: float) -> None:
+        """Cool geometrically over that much work, or faster if the seconds would run out."""
+        slices, ratio = math.ceil(work / SLICE_WORK), cold / hot if hot else 1.0
+        started, progress = self._run.seconds, 0.0
+        while slices and progress < 1 - 1e-9 and not self._run.over:
+            after = min(progress + 1 / slices, 1.0)
+            self.slice(hot * ratio**progress, hot * ratio**after, power, math.ceil(work / slices))
+            progress = max(after, (self._run.seconds - started) / seconds)
 
+    def offer(self) -> None:
+        if self.cost < self._run.cost:
+            self._run.offer_tree(unlinked(self._nodes), self.cost)
 
-def _cycle(run: Run, annealer: Annealer, hot: float, work: int) -> None:
-    slices = -(-work // SLICE_WORK)
-    ratio = (annealer.cold / hot) ** (1 / slices)
-    for step in range(slices):
-        if run.over:
-            return
-        annealer.cool(hot * ratio**step, hot * ratio ** (step + 1), work // slices)
-    annealer.cool(0.0, 0.0, min(work // 10, SLICE_WORK))
-    if annealer.cost < run.cost:
-        run.offer_tree(annealer.parent(), annealer.cost)
+    def offer_fused(self) -> None:
+        """Offer the best of this tree and the run's, region by region."""
+        trees = self._run.parent, unlinked(self._nodes)
+        self.offer()
+        if self._run.problem.n >= FUSION_ORDER and not self._run.over:
+            parent, cost = fused(*(linked(self._graph, tree)[0] for tree in trees))
+            self._run.offer_tree(parent, self._run.problem.offset + cost)
 
 
 def quick_tree(run: Run) -> None:
@@ -64,18 +78,46 @@ def quick_tree(run: Run) -> None:
     n = run.problem.n
     if n < 3 or not run.problem.m:
         return
-    annealer = Annealer(run.problem, run.parent, run.options.seed)
-    work = min(200 * n**3, 8000 * n**2, QUICK_WORK_LIMIT)
-    for _ in range(4):
-        _cycle(run, annealer, annealer.hot, work // 4)
+    annealer = Annealer(run, run.options.seed)
+    work = min(100 * n**3, 4500 * n**2, QUICK_WORK_LIMIT)
+    cycles = max(1, min(n // 2, 2000 // n))
+    for _ in range(cycles):
+        annealer.cool(0.8 * n**0.5, COLD, 0.75, 0.85 * work / cycles, math.inf)
+        annealer.cool(0.0, 0.0, 0.0, 0.15 * work / cycles, math.inf)
+        annealer.offer()
 
 
-def keep_improving(run: Run, seconds: float, seed: int) -> None:
-    """Offer better trees for about that long, or until the run is over."""
-    n = run.problem.n
-    if n < 3 or not run.problem.m:
+def keep_improving(run: Run, seconds: float, seed: int, graph: Adjacency | None = None) -> None:
+    """Reheat and cool the run's best tree, again and again, for about that long.
+
+    Threads may share the problem's adjacency lists by passing them as `graph`.
+    """
+    if run.problem.n < 3 or not run.problem.m or run.over:
         return
-    end = run.seconds + seconds
-    annealer = Annealer(run.problem, run.parent, seed)
-    while run.seconds < end and not run.over:
-        _cycle(run, annealer, annealer.hot, min(4000 * n**2, QUICK_WORK_LIMIT))
+    started = run.seconds
+    # The last cycle ends a little early, to leave time for fusing.
+    end = started + min(seconds, 0.98 * run.seconds_left)
+    annealer, rng = Annealer(run, seed, graph), np.random.default_rng(seed)
+    while annealer.sweeps < 1 and run.seconds < end and not run.over:
+        annealer.slice(0.0, 0.0, 0.0, SLICE_WORK // 5)
+    annealer.offer_fused()
+    for sweeps in itertools.cycle(CYCLE_SWEEPS):
+        left = end - run.seconds
+        if left <= 0 or run.over or not annealer.sweeps:
+            return
+        sweep_work = annealer.work / annealer.sweeps
+        affordable = left * annealer.work / (run.seconds - started + 1e-6)
+        work = max(sweeps * sweep_work, SLICE_WORK)
+        if work > affordable / 2:
+            work = affordable
+        # A cycle melts no more than it has the sweeps to set again.
+        hot = min(run.problem.n**0.5 * 2 ** rng.uniform(-2, 0.5), 2 * work / sweep_work)
+        annealer.restart(run.parent)
+        _cycle(annealer, max(hot, COLD), rng.uniform(0.5, 1), work, left)
+        annealer.offer_fused()
+
+
+def _cycle(annealer: Annealer, hot: float, power: float, work: float, seconds: float) -> None:
+    """The cold stretch settles choices between nearly equal weights."""
+    for high, low, share in ((hot, COLD, 0.85), (COLD, COLD / 100, 0.1), (0.0, 0.0, 0.05)):
+        annealer.cool(high, low, power, share * work, share * seconds)

@@ -25,10 +25,19 @@ class Adjacency(NamedTuple):
     head: Ints
     weight: Ints
 
+    @property
+    def n(self) -> int:
+        return len(self.start) - 1
+
+    @staticmethod
+    def empty(n: int, arcs: int) -> "Adjacency":
+        return Adjacency(
+            np.zeros(n + 1, np.int64), np.empty(arcs, np.uint32), np.empty(arcs, np.int64)
+        )
+
 
 def adjacency(n: int, tails: Ints, heads: Ints, weights: Ints) -> Adjacency:
-    arcs = 2 * len(weights)
-    graph = Adjacency(np.zeros(n + 1, np.int64), np.empty(arcs, np.int32), np.empty(arcs, np.int64))
+    graph = Adjacency.empty(n, 2 * len(weights))
     # One type of array, so that the kernel is compiled once.
     _fill_arcs(graph, *(np.require(part, np.int64, "CW") for part in (tails, heads, weights)))
     return graph

@@ -5,8 +5,8 @@ it just above a child x of y, rather than just above y, changes the cost by
 
     p × cut(y) − (size(y) − size(x)) × pull(x).
 
-Only nodes on the paths between its neighbours have a pull, so a move takes time in proportion to
-those paths and to its own arcs, not to the whole tree.
+Only the ancestors of its neighbours have a pull, and with positive weights the best place is among
+them. So a move takes time in proportion to those paths and to its own arcs, not to the whole tree.
 """
 
 import numpy as np
@@ -32,6 +32,7 @@ def anneal(
     signed: bool,
     hot: float,
     cold: float,
+    power: float,
     work: int,
     state: Ints,
     scratch: Ints,
@@ -39,34 +40,33 @@ def anneal(
 ) -> int:
     """Move subtrees in turn while cooling geometrically, and return the change in cost.
 
-    `state` carries the random generator and the count of turns from call to call. `scratch` has
-    three entries a node. With `hot` at 0 no move raises the cost.
+    A subtree feels the temperature times its size to the `power`, so whole clusters can move while
+    single vertices stay put. With `hot` at 0 no move raises the cost. `state` carries the random
+    generator and the count of turns from call to call. `scratch` has two entries a node.
     """
     change, done, next_cooling, temperature = 0, 0, 0, 0.0
     while done < work:
         if done >= next_cooling and hot > 0:
-            temperature = hot * (cold / hot) ** (done / work)
-            next_cooling = done + work // 256
+            temperature, next_cooling = hot * (cold / hot) ** (done / work), done + work // 256
         state[0] = state[0] * 6364136223846793005 + 1442695040888963407
         state[1] += 1
-        random, mark, pruned = (state[0] >> 33) & 0x7FFFFFFF, 2 * state[1], state[1] % len(nodes)
+        random, mark, pruned = (state[0] >> 24) & (2**40 - 1), 2 * state[1], state[1] % len(nodes)
         done += 1
-        if nodes[pruned].parent < 0:
+        size, joint = nodes[pruned].size, nodes[pruned].parent
+        sibling = nodes[joint].left + nodes[joint].right - pruned
+        if joint < 0 or (random >> 30) * size > 2**10 * LOPSIDED * nodes[sibling].size:
             continue
-        joint = nodes[nodes[pruned].parent]
-        sibling = joint.left + joint.right - pruned
-        if (random & 1023) * nodes[pruned].size > 1024 * LOPSIDED * nodes[sibling].size:
+        if signed and size > 1 and nodes[joint].cut == 0:
             continue
-        _replace(nodes, nodes[pruned].parent, sibling)
+        _replace(nodes, joint, sibling)
         count, arcs = _neighbours(graph, nodes, pruned, mark, scratch)
-        if signed or count == 0:
-            count = _add_stranger(nodes, random >> 6, mark, scratch, count)
-        first, last = _paths(nodes, pruned, sibling, mark + 1, scratch, count)
-        place = _draw(nodes, pruned, scratch, first, last, temperature, noise, random >> 10)
+        if signed:
+            count = _add_stranger(nodes, random, mark, scratch, count)
+        first, last = _paths(nodes, size, sibling, mark + 1, scratch, count)
+        heat = temperature * size**power if size > 1 else temperature
+        place = _draw(nodes, size, scratch, first, last, heat, noise, random >> 18)
         change += nodes[place].price - nodes[sibling].price
-        _graft(nodes, pruned, place, scratch[first])
-        for at in range(first, last):
-            nodes[scratch[at]].pull = 0
+        _graft(nodes, pruned, place)
         done += MOVE_WORK + arcs + NODE_WORK * (last - first)
     return change
 
@@ -109,43 +109,47 @@ def _neighbours(
             other = nodes[graph.head[arc]]
             if other.mark != mark:
                 scratch[count] = graph.head[arc]
-                count += other.mark != -mark
-                other.mark = -mark
-                other.pull += graph.weight[arc]
+                seen = other.mark == -mark
+                count += not seen
+                other.mark, other.pull = -mark, other.pull * seen + graph.weight[arc]
     return count, arcs
 
 
 @kernel
 def _add_stranger(nodes: Nodes, random: int, mark: int, scratch: Ints, count: int) -> int:
-    """A subtree that nothing attracts may belong far from its neighbours: list a random leaf."""
-    scratch[count] = random % ((len(nodes) + 1) // 2)
-    return count + (abs(nodes[scratch[count]].mark) != mark)
+    """Negative weights drive a subtree away from its neighbours, so list a random leaf too."""
+    leaf = random % ((len(nodes) + 1) // 2)
+    if abs(nodes[leaf].mark) == mark:
+        return count
+    scratch[count], nodes[leaf].pull = leaf, 0
+    return count + 1
 
 
 @kernel
 def _paths(
-    nodes: Nodes, pruned: int, sibling: int, mark: int, scratch: Ints, count: int
+    nodes: Nodes, size: int, sibling: int, mark: int, scratch: Ints, count: int
 ) -> tuple[int, int]:
-    """List the paths that join the sibling to the listed leaves, parents first, in a range.
+    """List the sibling, the listed leaves and their ancestors, parents first, and give the range.
 
     The sibling's ancestors grow leftwards from the middle and the branches rightwards. Afterwards
-    every listed node has its pull, and the size and cut that it has without the pruned subtree.
+    each of these nodes has its pull, and the size and cut that it has without the pruned subtree.
     """
-    middle = first = len(nodes) + 1
-    top, last = sibling, middle + 1
-    scratch[middle], nodes[top].mark = top, mark
+    middle = first = len(nodes)
+    nodes[sibling].pull *= nodes[sibling].mark == 1 - mark
+    scratch[middle], nodes[sibling].mark = sibling, mark
+    node = nodes[sibling].parent
+    while node >= 0:
+        first -= 1
+        scratch[first], nodes[node].mark, nodes[node].pull = node, mark, 0
+        nodes[node].size -= size
+        node = nodes[node].parent
+    last = middle + 1
     for listed in range(count):
         node, low = scratch[listed], last
+        pull = nodes[node].pull
         while nodes[node].mark != mark:
-            if nodes[node].size < nodes[top].size:
-                scratch[last], nodes[node].mark = node, mark
-                last += 1
-                node = nodes[node].parent
-            else:
-                top = nodes[top].parent
-                first -= 1
-                scratch[first], nodes[top].mark = top, mark
-                nodes[top].size -= nodes[pruned].size
+            scratch[last], nodes[node].mark, nodes[node].pull = node, mark, pull
+            node, last, pull = nodes[node].parent, last + 1, 0
         for step in range((last - low) // 2):
             high = last - 1 - step
             scratch[low + step], scratch[high] = scratch[high], scratch[low + step]
@@ -161,7 +165,7 @@ def _paths(
 @kernel
 def _draw(
     nodes: Nodes,
-    pruned: int,
+    size: int,
     scratch: Ints,
     first: int,
     last: int,
@@ -169,28 +173,33 @@ def _draw(
     noise: Floats,
     offset: int,
 ) -> int:
-    """Price the listed nodes against the topmost, and draw one."""
-    size, place = nodes[pruned].size, scratch[first]
-    nodes[place].price = 0
-    least, least_noise = 0, noise[(offset + first) % NOISE_LENGTH]
-    for at in range(first + 1, last):
+    """Price the listed nodes against the root, and draw one.
+
+    A node with neither pull nor cut costs the same as its children, and is left to them: grafts
+    there would only grow long chains.
+    """
+    place, least, least_noise = -1, 0, 0.0
+    nodes[scratch[first]].price = 0
+    for at in range(first, last):
         node = nodes[scratch[at]]
-        above = nodes[node.parent]
-        node.price = above.price + size * above.cut - (above.size - node.size) * node.pull
+        if at > first:
+            above = nodes[node.parent]
+            node.price = above.price + size * above.cut - (above.size - node.size) * node.pull
         own_noise = noise[(offset + at) % NOISE_LENGTH]
-        if node.price - least <= temperature * (own_noise - least_noise):
+        better = place < 0 or node.price - least <= temperature * (own_noise - least_noise)
+        if better and (node.pull or node.cut or node.size == 1 or at == len(nodes)):
             place, least, least_noise = scratch[at], node.price, own_noise
     return place
 
 
 @kernel
-def _graft(nodes: Nodes, pruned: int, place: int, top: int) -> None:
-    below = place
-    while below != top:
-        above = nodes[nodes[below].parent]
+def _graft(nodes: Nodes, pruned: int, place: int) -> None:
+    below = nodes[place]
+    while below.parent >= 0:
+        above = nodes[below.parent]
         above.size += nodes[pruned].size
-        above.cut += above.pull - nodes[below].pull
-        below = nodes[below].parent
+        above.cut += above.pull - below.pull
+        below = above
     joint = nodes[pruned].parent
     _replace(nodes, place, joint)
     nodes[place].parent = joint

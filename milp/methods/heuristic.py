@@ -1,9 +1,44 @@
-"""The anytime method for graphs of any size."""
+"""The anytime method for graphs of any size: annealing on every thread, and bounds on one."""
+
+from functools import partial
 
 from milp.core.run import Run
-from milp.heuristics.anneal import keep_improving, quick_tree
+from milp.core.threads import side_by_side
+from milp.heuristics.anneal import keep_improving
+from milp.heuristics.bounds import raise_bounds
+from milp.heuristics.starts import offer_cuts, offer_linkage
+from milp.kernels.linked_tree import Adjacency, adjacency
+
+# Of all processor time, and at most of one thread's.
+BOUND_SHARE = 0.25
+BOUND_THREAD_SHARE = 0.9
+# A longer time limit is worked through in spans that start at this many seconds.
+FIRST_SPAN = 60.0
+# Below this order the annealer does as well from linkage alone.
+CUT_ORDER = 500
 
 
 def solve(run: Run) -> None:
-    quick_tree(run)
-    keep_improving(run, run.seconds_left, run.options.seed)
+    problem, options = run.problem, run.options
+    run.method = "heuristic"
+    if run.over or not problem.m:
+        return
+    graph = adjacency(problem.n, problem.tails, problem.heads, problem.weights)
+    offer_linkage(run, graph)
+    if problem.n >= CUT_ORDER:
+        offer_cuts(run, graph)
+    seeds = [options.seed + (thread << 31) for thread in range(options.threads)]
+    tasks = [partial(keep_improving, run, run.seconds_left, seed, graph) for seed in seeds[1:]]
+    side_by_side(run, [partial(_bound_and_improve, run, graph), *tasks])
+
+
+def _bound_and_improve(run: Run, graph: Adjacency) -> None:
+    span, seed = FIRST_SPAN, run.options.seed
+    share = min(BOUND_SHARE * run.options.threads, BOUND_THREAD_SHARE)
+    while not run.over:
+        span = min(span, run.seconds_left)
+        end = run.seconds + span
+        keep_improving(run, span / 30, seed, graph)
+        raise_bounds(run, share * span, graph)
+        keep_improving(run, end - run.seconds, seed + 1, graph)
+        span, seed = 4 * span, seed + 2

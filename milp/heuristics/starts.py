@@ -1,0 +1,103 @@
+"""First trees for the annealer: average linkage from below, and recursive cuts from above."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from milp.core.arrays import Flags, Ints
+from milp.core.run import Run
+from milp.core.tree import balanced_parents
+from milp.kernels.contraction import contract, merge_densest
+from milp.kernels.linked_tree import Adjacency
+from milp.kernels.signed_cut import flip_sweep
+
+# A round of linkage makes every merge that is at least this share as dense as the densest.
+LINKAGE_SLACK = 0.6
+# Cuts go on down to this share of the vertices, and linkage does the rest.
+SMALLEST_PART = 1 / 64
+# METIS holds the interpreter lock, for about a second at this many edges.
+METIS_EDGE_LIMIT = 2_500_000
+METIS_SECONDS_PER_EDGE = 3e-6
+# Flipping is given about this many turns of a vertex for each second of the run.
+FLIPS_PER_SECOND = 1_000_000
+
+
+def offer_linkage(run: Run, graph: Adjacency) -> None:
+    run.offer_tree(_average_linkage(run, graph))
+
+
+def offer_cuts(run: Run, graph: Adjacency) -> None:
+    """Balanced least cuts by METIS; with negative weights, the most negative cuts."""
+    problem, seed = run.problem, run.options.seed
+    smallest = SMALLEST_PART * problem.n
+    if problem.weights.min() < 0:
+        sweeps = int(np.clip(FLIPS_PER_SECOND * run.seconds_left / problem.n, 5, 300))
+        parent = _divide(run, graph, lambda part: _negative_cut(run, part, sweeps), smallest)
+    elif problem.m <= min(METIS_EDGE_LIMIT, run.seconds_left / METIS_SECONDS_PER_EDGE):
+        parent = _divide(run, graph, lambda part: _bisection(part, seed), smallest)
+    else:
+        return
+    run.offer_tree(parent)
+
+
+def _average_linkage(run: Run, graph: Adjacency) -> Ints:
+    """Clusters that no positive weight joins are put under a balanced tree."""
+    n = joined = graph.n
+    size, node, parent = np.ones(n, np.int64), np.arange(n), np.full(2 * n - 1, -1)
+    while graph.weight.max(initial=0) > 0 and not run.over:
+        leader = np.arange(len(node))
+        joined = merge_densest(graph, LINKAGE_SLACK, size, node, leader, parent, joined)
+        kept = leader == np.arange(len(node))
+        graph, size, node = contract(graph, (np.cumsum(kept) - 1)[leader]), size[kept], node[kept]
+    _embed(parent, balanced_parents(len(node)), node, joined, -1)
+    return parent
+
+
+def _divide(
+    run: Run, graph: Adjacency, split: Callable[[Adjacency], Flags], smallest: float
+) -> Ints:
+    n = joined = graph.n
+    side = split(graph) if n > smallest and len(graph.head) and not run.over else None
+    # Lopsided cuts are left to linkage, which also keeps this recursion shallow.
+    if side is None or not 0.05 < side.mean() < 0.95:
+        return _average_linkage(run, graph)
+    parent = np.full(2 * n - 1, -1)
+    for inside in (side, ~side):
+        part = contract(graph, np.where(inside, np.cumsum(inside) - 1, -1))
+        subtree = _divide(run, part, split, smallest)
+        _embed(parent, subtree, np.flatnonzero(inside), joined, 2 * n - 2)
+        joined += part.n - 1
+    return parent
+
+
+def _embed(parent: Ints, subtree: Ints, leaves: Ints, first_inner: int, above: int) -> None:
+    """Write a tree over the given nodes into `parent`, with its root under `above`."""
+    number = np.concatenate([leaves, first_inner + np.arange(len(leaves) - 1), [above]])
+    parent[number[:-1]] = number[subtree]
+
+
+def _bisection(graph: Adjacency, seed: int) -> Flags:
+    import pymetis
+
+    # METIS may be built with 32-bit sums.
+    weights = np.ceil(graph.weight * min(1, 2**29 / int(graph.weight.sum()))).astype(np.int64)
+    cut = pymetis.part_graph(
+        2,
+        pymetis.CSRAdjacency(graph.start, graph.head.astype(np.int64)),
+        eweights=weights,
+        options=pymetis.Options(ufactor=200, seed=seed),
+    )
+    return np.asarray(cut.vertex_part) == 1
+
+
+def _negative_cut(run: Run, graph: Adjacency, sweeps: int) -> Flags:
+    rng = np.random.default_rng(run.options.seed)
+    side = np.ones(graph.n, np.int64)
+    rise = np.diff(np.concatenate([[0], np.cumsum(graph.weight)])[graph.start])
+    # The pull on a vertex from a random split is about this strong.
+    spread = float(np.linalg.norm(graph.weight)) / graph.n**0.5
+    for temperature in np.linspace(spread, 0, sweeps):
+        if run.over:
+            break
+        flip_sweep(graph, side, rise, temperature * rng.standard_exponential(graph.n))
+    return side > 0
