@@ -29,7 +29,7 @@ class Annealer:
         problem = run.problem
         self._run = run
         self._graph = graph or adjacency(problem.n, problem.tails, problem.heads, problem.weights)
-        self._signed = bool(problem.weights.min() < 0)
+        self._strangers = 0 if problem.weights.min() > 0 else problem.n if problem.n <= 64 else 1
         self._unit = float(np.abs(problem.weights).mean())
         self._state = np.array([seed, 0], np.int64)
         self._scratch = np.empty(4 * problem.n, np.uint32)
@@ -44,21 +44,42 @@ class Annealer:
         self._nodes, cost = linked(self._graph, parent)
         self.cost = self._run.problem.offset + cost
 
-    def slice(self, hot: float, cold: float, power: float, work: int) -> None:
-        heat = hot * self._unit, cold * self._unit, power
-        self.cost += anneal(
-            self._graph, self._nodes, self._signed, *heat, work, self._state, self._scratch, NOISE
-        )
-        self.work += work
-
-    def cool(self, hot: float, cold: float, power: float, work: float, seconds: float) -> None:
+    def cool(
+        self, hot: float, cold: float, power: float, work: float, seconds: float = math.inf
+    ) -> None:
         """Cool geometrically over that much work, or faster if the seconds would run out."""
         slices, ratio = math.ceil(work / SLICE_WORK), cold / hot if hot else 1.0
-        started, progress = self._run.seconds, 0.0
+        started, progress, hot = self._run.seconds, 0.0, hot * self._unit
         while slices and progress < 1 - 1e-9 and not self._run.over:
-            after = min(progress + 1 / slices, 1.0)
-            self.slice(hot * ratio**progress, hot * ratio**after, power, math.ceil(work / slices))
+            after, part = min(progress + 1 / slices, 1.0), math.ceil(work / slices)
+            schedule = hot * ratio**progress, hot * ratio**after, power, part
+            self.cost += anneal(
+                self._graph,
+                self._nodes,
+                self._strangers,
+                *schedule,
+                self._state,
+                self._scratch,
+                NOISE,
+            )
+            self.work += part
             progress = max(after, (self._run.seconds - started) / seconds)
+
+    def cycle(
+        self,
+        rng: np.random.Generator,
+        work: float,
+        hottest: float = math.inf,
+        seconds: float = math.inf,
+    ) -> None:
+        """Reheat the run's best tree to a random temperature, cool it, and offer the result."""
+        hot = max(min(self._run.problem.n**0.5 * 2 ** rng.uniform(-2, 0.5), hottest), COLD)
+        power = rng.uniform(0.5, 1)
+        self.restart(self._run.parent)
+        # The second stretch settles choices between nearly equal weights.
+        for high, low, share in ((hot, COLD, 0.85), (COLD, COLD / 100, 0.1), (0.0, 0.0, 0.05)):
+            self.cool(high, low, power, share * work, share * seconds)
+        self.offer_fused()
 
     def offer(self) -> None:
         if self.cost < self._run.cost:
@@ -79,12 +100,22 @@ def quick_tree(run: Run) -> None:
     if n < 3 or not run.problem.m:
         return
     annealer = Annealer(run, run.options.seed)
-    work = min(100 * n**3, 4500 * n**2, QUICK_WORK_LIMIT)
     cycles = max(1, min(n // 2, 2000 // n))
+    work = _quick_work(n) / cycles
     for _ in range(cycles):
-        annealer.cool(0.8 * n**0.5, COLD, 0.75, 0.85 * work / cycles, math.inf)
-        annealer.cool(0.0, 0.0, 0.0, 0.15 * work / cycles, math.inf)
+        annealer.cool(0.8 * n**0.5, COLD, 0.75, 0.85 * work)
+        annealer.cool(0.0, 0.0, 0.0, 0.15 * work)
         annealer.offer()
+
+
+def improve_once(run: Run, seed: int) -> None:
+    """Reheat and cool the run's best tree, with about the work of `quick_tree`."""
+    if run.problem.n < 3 or not run.problem.m:
+        return
+    annealer, rng = Annealer(run, seed), np.random.default_rng(seed)
+    cycles = 2 ** int(rng.integers(4))
+    for _ in range(cycles):
+        annealer.cycle(rng, _quick_work(run.problem.n) / cycles)
 
 
 def keep_improving(run: Run, seconds: float, seed: int, graph: Adjacency | None = None) -> None:
@@ -95,11 +126,10 @@ def keep_improving(run: Run, seconds: float, seed: int, graph: Adjacency | None 
     if run.problem.n < 3 or not run.problem.m or run.over:
         return
     started = run.seconds
-    # The last cycle ends a little early, to leave time for fusing.
-    end = started + min(seconds, 0.98 * run.seconds_left)
+    end = started + min(seconds, run.seconds_left)
     annealer, rng = Annealer(run, seed, graph), np.random.default_rng(seed)
     while annealer.sweeps < 1 and run.seconds < end and not run.over:
-        annealer.slice(0.0, 0.0, 0.0, SLICE_WORK // 5)
+        annealer.cool(0.0, 0.0, 0.0, SLICE_WORK // 5)
     annealer.offer_fused()
     for sweeps in itertools.cycle(CYCLE_SWEEPS):
         left = end - run.seconds
@@ -110,14 +140,9 @@ def keep_improving(run: Run, seconds: float, seed: int, graph: Adjacency | None 
         work = max(sweeps * sweep_work, SLICE_WORK)
         if work > affordable / 2:
             work = affordable
-        # A cycle melts no more than it has the sweeps to set again.
-        hot = min(run.problem.n**0.5 * 2 ** rng.uniform(-2, 0.5), 2 * work / sweep_work)
-        annealer.restart(run.parent)
-        _cycle(annealer, max(hot, COLD), rng.uniform(0.5, 1), work, left)
-        annealer.offer_fused()
+        # A cycle melts no more than it has the sweeps to set again, and leaves time for fusing.
+        annealer.cycle(rng, work, hottest=2 * work / sweep_work, seconds=0.97 * left)
 
 
-def _cycle(annealer: Annealer, hot: float, power: float, work: float, seconds: float) -> None:
-    """The cold stretch settles choices between nearly equal weights."""
-    for high, low, share in ((hot, COLD, 0.85), (COLD, COLD / 100, 0.1), (0.0, 0.0, 0.05)):
-        annealer.cool(high, low, power, share * work, share * seconds)
+def _quick_work(n: int) -> int:
+    return min(100 * n**3, 4500 * n**2, QUICK_WORK_LIMIT)

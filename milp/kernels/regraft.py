@@ -29,7 +29,7 @@ MOVE_WORK = 40
 def anneal(
     graph: Adjacency,
     nodes: Nodes,
-    signed: bool,
+    strangers: int,
     hot: float,
     cold: float,
     power: float,
@@ -56,12 +56,12 @@ def anneal(
         sibling = nodes[joint].left + nodes[joint].right - pruned
         if joint < 0 or (random >> 30) * size > 2**10 * LOPSIDED * nodes[sibling].size:
             continue
-        if signed and size > 1 and nodes[joint].cut == 0:
+        if 0 < strangers < len(graph.start) - 1 and size > 1 and nodes[joint].cut == 0:
             continue
         _replace(nodes, joint, sibling)
         count, arcs = _neighbours(graph, nodes, pruned, mark, scratch)
-        if signed:
-            count = _add_stranger(nodes, random, mark, scratch, count)
+        for stranger in range(random, random + strangers):
+            count = _add_stranger(nodes, stranger, mark, scratch, count)
         first, last = _paths(nodes, size, sibling, mark + 1, scratch, count)
         heat = temperature * size**power if size > 1 else temperature
         place = _draw(nodes, size, scratch, first, last, heat, noise, random >> 18)
