@@ -148,7 +148,7 @@ def block_rows(problem: Problem) -> list[BlockRow]:
 def _pair_row(
     problem: Problem, partition: Partition, edge_of: Ints, vertices: Ints, most: int
 ) -> BlockRow:
-    """Weight = background − gain, and in any tree each triple has two pairs above its third leaf."""
+    """Weight = background − gain, and two pairs of any triple have its third leaf under them."""
     block, background = partition.block, partition.background
     u, v, leaves = (axis.ravel() for axis in np.meshgrid(vertices, vertices, vertices))
     together = block[u] == block[v]

@@ -3,21 +3,40 @@
 import numpy as np
 
 from milp.core.arrays import Ints
-from milp.kernels.block_pieces import Pieces
+from milp.kernels.block_pieces import Pieces, no_pieces
 from milp.kernels.compiler import kernel
 
 _NEVER = -(2**62)
 
 
-def pair_table(first: Pieces, second: Pieces, own: int, cross: int) -> Ints:
+def pair_table(
+    first: Pieces, second: Pieces, own: int, cross: int, known: Ints | None = None
+) -> Ints:
     """For each piece of `first` and each of `second`, the most that a tree on the two earns.
 
     An edge earns its weight times `own` for each leaf of its own block under its ancestor, and
     times `cross` for each leaf of the other block. With both at 1, that is the tree's cost.
+    The entries of `known`, a table for the smaller pieces, are taken as they are.
     """
     table = np.full((len(first.size), len(second.size)), _NEVER)
+    if known is not None:
+        table[: known.shape[0], : known.shape[1]] = known
     _fill(first, second, own, cross, table)
     return table
+
+
+def split_values(pieces: Pieces, own: int, cross: int, table: Ints, s: int, t: int) -> Ints:
+    """For two pieces of one kind of block, what each split of s with each of t can earn."""
+    size, _, _, left, right, cut = pieces
+    x, y = pieces.splits(s), pieces.splits(t)
+    below = table[left[x, None], left[y]] + table[right[x, None], right[y]]
+    from_s = (own * size[s] + cross * size[t]) * cut[x, None]
+    return below + from_s + (own * size[t] + cross * size[s]) * cut[y]
+
+
+def best_alone(pieces: Pieces) -> Ints:
+    """The greatest cost of a tree on each piece."""
+    return pair_table(pieces, no_pieces(), 1, 1)[:, 0]
 
 
 def pair_work(first: Pieces, second: Pieces) -> int:
@@ -40,7 +59,8 @@ def merged_tree(first: Pieces, second: Pieces) -> Ints:
 def _fill(first: Pieces, second: Pieces, own: int, cross: int, table: Ints) -> None:
     for s in range(len(first.size)):
         for t in range(len(second.size)):
-            table[s, t] = _best_split(first, second, own, cross, table, s, t)[0]
+            if table[s, t] == _NEVER:
+                table[s, t] = _best_split(first, second, own, cross, table, s, t)[0]
 
 
 @kernel

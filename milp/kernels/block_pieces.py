@@ -81,6 +81,12 @@ def block_of(matrix: Ints) -> Block:
 
 
 @cache
+def no_pieces() -> Pieces:
+    """The pieces of a block without vertices."""
+    return block_of(np.zeros((0, 0), np.int64)).pieces
+
+
+@cache
 def _subsets_by_size(n: int) -> list[tuple[Ints, Ints]]:
     """For each size from 1, the subsets of that size, and the parts of each in rising order."""
     every = np.arange(1 << n)

@@ -9,7 +9,7 @@ from milp.core.arrays import Ints
 from milp.core.builder import TreeBuilder
 from milp.kernels.block_bound import Alike
 from milp.kernels.block_pairs import merged_tree, pair_work
-from milp.kernels.block_pieces import Pieces, block_of
+from milp.kernels.block_pieces import Pieces, no_pieces
 
 # One group for each kind gives the factorized tree. More let copies of a block part ways.
 GROUPS_PER_KIND = (1, 2, 3, 4, 8)
@@ -59,8 +59,7 @@ def _weave(groups: list[list[Alike]]) -> Iterator[tuple[_Woven, Ints | None]]:
     order = sorted(range(len(groups)), key=lambda index: -strands[index].pieces.weight[-1])
     tree = strands[order[0]]
     if len(groups) == 1 or pair_work(tree.pieces, strands[order[1]].pieces) > MAX_START_WORK:
-        nothing = _Woven(block_of(np.zeros((0, 0), np.int64)).pieces, tree.holds[:1])
-        tree, children = _merged(nothing, tree)
+        tree, children = _merged(_Woven(no_pieces(), tree.holds[:1]), tree)
     for index in order[1:]:
         tree, children = _merged(tree, strands[index])
         yield tree, None
