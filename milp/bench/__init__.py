@@ -1,0 +1,1 @@
+"""The benchmark harness: suites in, isolated and verified runs, stored results, reports out."""
