@@ -8,7 +8,7 @@ _HOMES = {
     "solve": "milp.api.solving",
     "score": "milp.api.scoring",
     "certify": "milp.api.certifying",
-    "check_certificate": "milp.api.certifying",
+    "check_certificate": "milp.api.checking",
     "export": "milp.api.exchange",
     "decode": "milp.api.exchange",
     "normalize": "milp.api.paper",

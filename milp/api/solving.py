@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable
 from typing import Any
 
+from milp.core.arrays import Ints
 from milp.core.errors import InputError, VerificationError
 from milp.core.instance import Instance, Sense
 from milp.core.options import DEFAULT_TIME_LIMIT, Options, available_cores
@@ -68,10 +69,13 @@ def supervised_run(
     options: Options,
     progress: Watcher | None = None,
     stop: threading.Event | None = None,
+    start: Ints | None = None,
 ) -> Run:
     """The method works in a thread, so that this one can always answer the clock and Ctrl-C."""
     method = method_named(options.method)
     run = Run(*integer_problem(instance, sense), options)
+    if start is not None:
+        run.offer_tree(start)
     failures: list[BaseException] = []
     finished = threading.Event()
 
@@ -113,8 +117,8 @@ def _watch(
             run.stop("interrupted")
 
 
-def verified_result(instance: Instance, run: Run) -> tuple[Result, Proof | None]:
-    """The run's answer with its cost recomputed from the instance, and the proof of its bound."""
+def verified_result(instance: Instance, run: Run) -> tuple[Result, int, Proof | None]:
+    """The run's answer with its cost recomputed from the instance, its integer bound, its proof."""
     parent, claimed_cost, integer_bound, evidence, proof = run.snapshot()
     seconds = run.seconds
     tree = Tree(instance.names, parent)
@@ -148,7 +152,7 @@ def verified_result(instance: Instance, run: Run) -> tuple[Result, Proof | None]
         details=dict(run.details),
     )
     cross_check(result)
-    return result, proof
+    return result, integer_bound, proof
 
 
 def _stop_reason(run: Run, optimal: bool) -> StopReason:

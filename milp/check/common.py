@@ -27,12 +27,22 @@ class Graph(NamedTuple):
 class Arrays(dict[str, Ints]):
     """The flat integer arrays of a proof, by name. Nothing about their contents is trusted."""
 
+    def __getitem__(self, name: str) -> Ints:
+        return np.asarray(super().__getitem__(name), np.int64)
+
+    def pieces(self, name: str, lengths: Ints) -> list[Ints]:
+        """The array cut to these lengths. The pieces keep the file's narrow integer type."""
+        whole = super().__getitem__(name)
+        within(lengths, 0, len(whole) + 1, f"a length in {name}")
+        require(lengths.sum() == len(whole), f"{name} has the wrong length")
+        return np.split(whole, np.cumsum(lengths))[:-1]
+
     def __missing__(self, name: str) -> Ints:
         raise Refusal(f"the proof has no array called {name}")
 
 
 def require(condition: object, complaint: str) -> None:
-    if not np.all(np.asarray(condition)):
+    if not np.asarray(condition).all():
         raise Refusal(complaint)
 
 
@@ -40,3 +50,8 @@ def within(values: Ints, low: int | Ints, high: int | Ints, what: str) -> Ints:
     """The values, if each is at least `low` and below `high`."""
     require((low <= values) & (values < high), f"{what} is out of range")
     return values
+
+
+def cut_limits(n: int, bound: int) -> Ints:
+    """If the optimum is below `bound`, an optimal root with j on one side cuts less than entry j."""
+    return np.array([-(-3 * bound * j * (n - j) // (n**3 - n)) for j in range(n + 1)])

@@ -136,6 +136,6 @@ class Relaxation:
                 return
             if len(values) > window + self._cold * 8:
                 gain = values[-1] - values[-1 - window]
-                left = min((goal - 1) * dual.scale - dual.value, dual.value // 20)
-                if gain * patience < left:
+                left = min((goal - 0.95) * dual.scale - dual.value, dual.value / 20)
+                if gain * patience <= left:
                     return

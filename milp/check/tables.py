@@ -1,0 +1,94 @@
+"""Bounds from a table of all subsets, for a batch of sets of one size."""
+
+import numpy as np
+
+from milp.check.common import Ints, cut_limits, require, within
+
+MAX_SIZE, MAX_EXACT_SIZE, MAX_SPLITS, CHUNK = 26, 7, 2**38, 2**20
+
+
+def table_bounds(matrices: Ints, exact_size: int, owner: Ints, masks: Ints, claims: Ints) -> Ints:
+    """A bound for each matrix, after checking the claims on subsets of `matrices[owner]`."""
+    count, n, _ = matrices.shape
+    inside, bound = np.zeros((2, 1 << n, count), np.int64)
+    for v in range(1, n):
+        inside[1 << v : 2 << v] = inside[: 1 << v] + _subset_sums(matrices[:, v, :v].T)
+    sizes = np.bitwise_count(np.arange(1 << n, dtype=np.int32))
+    for size in range(2, n + 1):
+        layer = np.flatnonzero(sizes == size)
+        step = max(1, CHUNK // count >> (size if size <= exact_size else 4))
+        for sets in np.split(layer, range(step, len(layer), step)):
+            singles = _singletons(sets, size)
+            if size <= exact_size:
+                part = _subset_sums(singles[1:])[1:]
+                cut = inside[sets] - inside[part] - inside[sets ^ part]
+                bound[sets] = (size * cut + bound[part] + bound[sets ^ part]).min(0)
+            else:
+                total = sum(bound.take(sets ^ single, 0) for single in singles)
+                bound[sets] = -((2 * inside[sets] - total) // (size - 3))
+    claim_sizes = within(sizes[within(masks, 0, 1 << n, "a subset")], 2, n + 1, "a subset's size")
+    within(claims, 1, 2**58, "a subset's bound")
+    require((2.0**claim_sizes).sum() <= MAX_SPLITS, "the subsets take too long to check")
+    for size in np.unique(claim_sizes).tolist():
+        chosen, step = np.flatnonzero(claim_sizes == size), max(1, CHUNK >> size)
+        for some in np.split(chosen, range(step, len(chosen), step)):
+            _check_claims(matrices, inside, bound, size, owner[some], masks[some], claims[some])
+        np.maximum.at(bound, (masks[chosen], owner[chosen]), claims[chosen])
+    return bound[-1]
+
+
+def _check_claims(
+    matrices: Ints, inside: Ints, bound: Ints, size: int, owner: Ints, masks: Ints, claims: Ints
+) -> None:
+    singles = _singletons(masks, size)
+    members = np.bitwise_count(singles.T - 1)
+    weights = matrices[owner[:, None, None], members[:, :, None], members[:, None, :]]
+    half = size // 2
+    which, low, high = _sparse_splits(weights, 3 * claims / (size**3 - size), half)
+    part = _subset_sums(singles[:half])[low, which] | _subset_sums(singles[half:-1])[high, which]
+    mask, at = masks[which], owner[which]
+    cut = inside[mask, at] - inside[part, at] - inside[mask ^ part, at]
+    short = size * cut + bound[part, at] + bound[mask ^ part, at] < claims[which]
+    for i in np.flatnonzero(short & (part > 0)):
+        limit = cut_limits(size, int(claims[which[i]]))[int(part[i]).bit_count()]
+        require(cut[i] >= limit, "a subset has a split that is not ruled out")
+
+
+def _sparse_splits(weights: Ints, density: Ints, half: int) -> tuple[Ints, ...]:
+    """The splits that may cut a negative sum of weight − density, with the last vertex fixed.
+
+    With sides as signs s, that sum is (Σq − sᵀqs) / 4. Floats only sift here: the margin is a
+    hundred times what rounding can move it.
+    """
+    size = weights.shape[1]
+    q = (weights / density[:, None, None] - 1) * (1 - np.eye(size))
+    scale = np.abs(q).sum((1, 2)) + size**2
+    q = q / scale[:, None, None]
+    low, high = (
+        1 - 2.0 * (np.arange(1 << free)[:, None] >> np.arange(width) & 1)
+        for free, width in ((half, half), (size - half - 1, size - half))
+    )
+    own_low = (low @ q[:, :half, :half] * low).sum(2, keepdims=True)
+    own_high = (high @ q[:, half:, half:] * high).sum(2, keepdims=True)
+    left = np.concatenate([2 * low @ q[:, :half, half:], own_low, np.ones_like(own_low)], 2)
+    fixed = own_high - q.sum((1, 2), keepdims=True)
+    right = np.concatenate([high * np.ones_like(fixed), np.ones_like(fixed), fixed], 2)
+    form = left.astype(np.float32) @ right.astype(np.float32).transpose(0, 2, 1)
+    return np.unravel_index(np.flatnonzero(form > -3e-4), form.shape)
+
+
+def _singletons(sets: Ints, size: int) -> Ints:
+    """Row i holds each set's i-th lowest bit."""
+    singles, rest = np.empty((size, len(sets)), np.int64), sets.copy()
+    for single in singles:
+        np.bitwise_and(rest, -rest, out=single)
+        rest ^= single
+    return singles
+
+
+def _subset_sums(values: Ints) -> Ints:
+    """Row x holds the sum of the rows of `values` that the bits of x name."""
+    sums = np.zeros((1 << len(values), values.shape[1]), np.int64)
+    for i, value in enumerate(values):
+        sums[1 << i : 2 << i] = sums[: 1 << i] + value
+    return sums
