@@ -20,7 +20,9 @@ def certificate_bytes(
     instance = result.instance
     by_name = sorted(range(instance.n), key=instance.names.__getitem__)
     header = {
-        "fingerprint": fingerprint(instance.names, instance.tails, instance.heads, instance.weights),
+        "fingerprint": fingerprint(
+            instance.names, instance.tails, instance.heads, instance.weights
+        ),
         "sense": result.sense,
         "unit": float(abs(units.unit)) if units.error else 0.0,
         "bound": bound,

@@ -14,23 +14,21 @@ from milp.core.sketch import printable
 # Up to this many vertices each has its label. Beyond, each band of rows has one.
 ALL_LABELS = 160
 _BANDS = 60
-_MATRIX_CELLS = 320
-_MAX_MERGES = 5000
+_MATRIX_CELLS = 250
+_MAX_BRANCHES = 5000
 _INCHES_PER_LABEL = 0.115
 _INK = "#333333"
-_PALETTE = np.array(
-    ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#7a4fa3", "#8c6d31"]
-)
+_PALETTE = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#7a4fa3")
 
 
 def picture(result: Result, kind: str, clusters: Ints | None = None) -> bytes:
     """The plot as `svg`, `png` or `pdf`."""
     matplotlib = require("matplotlib", extra="plot")
     content = io.BytesIO()
-    with matplotlib.rc_context({"svg.fonttype": "none", "text.usetex": False}):
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Glyph .* missing")
-            plot(result, clusters).savefig(content, format=kind, dpi=130)
+    settings = {"svg.fonttype": "none", "text.usetex": False}
+    with matplotlib.rc_context(settings), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        plot(result, clusters).savefig(content, format=kind, dpi=130)
     return content.getvalue()
 
 
@@ -79,35 +77,36 @@ def _draw_tree(axes: Any, result: Result, clusters: Ints | None) -> None:
     places = tree.starts.astype(float).tolist()
     for node, (upper, lower) in enumerate(tree.children.tolist(), n):
         places[node] = (places[upper] + places[lower]) / 2
-    # Merges too small to see would only swell the file.
-    merges = n + np.argsort(tree.sizes[n:], kind="stable")[-_MAX_MERGES:]
-    upper, lower = tree.children[merges - n].T
-    across = tree.sizes[np.column_stack([upper, merges, merges, lower])]
-    down = np.array(places)[np.column_stack([upper, upper, lower, lower])]
-    brackets = LineCollection(
-        list(np.dstack([across, down])),
-        colors=_colours(result, clusters, merges),
-        linewidths=1.1 if n <= ALL_LABELS else 0.5,
-    )
-    axes.add_collection(brackets)
-    axes.set(xscale="log", xlim=(1.1 * n, 1), ylim=(n - 0.5, -0.5), xlabel="cluster size")
-    steps = (1, 2, 5) if n <= 2000 else (1,)
-    ticks = [step * 10**power for power in range(8) for step in steps if step * 10**power <= n]
-    axes.set_xticks(ticks, [f"{tick:,}" for tick in ticks], fontsize=8)
-    axes.minorticks_off()
+    # Branches too small to see would only swell the file.
+    nodes = np.argsort(tree.sizes[:-1], kind="stable")[-_MAX_BRANCHES:]
+    above = tree.parent[nodes]
+    across = np.sqrt(tree.sizes[np.column_stack([nodes, above, above])])
+    down = np.array(places)[np.column_stack([nodes, nodes, above])]
+    # Where rows are thinner than lines, twigs fade, or they would run together into black bars.
+    boldness = np.minimum(1, tree.sizes[nodes] * ALL_LABELS / n)
+    colours = 1 - (1 - _colours(result, clusters, above)) * (0.12 + 0.88 * boldness**2)[:, None]
+    branches = list(np.dstack([across, down]))
+    axes.add_collection(LineCollection(branches, colors=colours, linewidths=0.3 + 0.8 * boldness))
+    axes.set(xlim=(1.03 * n**0.5, 1), ylim=(n - 0.5, -0.5), xlabel="cluster size")
+    ticks = sorted({int(float(f"{root**2:.1g}")) for root in np.linspace(1, (0.9 * n) ** 0.5, 5)})
+    axes.set_xticks(np.sqrt(ticks), [f"{tick:,}" for tick in ticks], fontsize=8)
     axes.yaxis.tick_right()
     axes.tick_params(axis="y", length=0)
     axes.spines[["left", "top", "right"]].set_visible(False)
 
 
-def _colours(result: Result, clusters: Ints | None, merges: Ints) -> Any:
+def _colours(result: Result, clusters: Ints | None, merges: Ints) -> Floats:
+    """Red, green and blue for each merge: its cluster's colour, or ink above the cut."""
+    from matplotlib.colors import to_rgba_array
+
+    choices = to_rgba_array([*_PALETTE, _INK])[:, :3]
     if clusters is None:
-        return _INK
+        return np.asarray(choices[-1:])
     starts = result.tree.starts
     in_order = np.asarray(clusters)[np.argsort(starts[: result.n])]
     runs = np.cumsum(np.diff(in_order, prepend=in_order[0]) != 0)
     first, last = runs[starts[merges]], runs[starts[merges] + result.tree.sizes[merges] - 1]
-    return np.where(first == last, _PALETTE[first % len(_PALETTE)], _INK).tolist()
+    return np.asarray(choices[np.where(first == last, first % len(_PALETTE), -1)])
 
 
 def _draw_matrix(axes: Any, result: Result) -> None:
@@ -115,14 +114,14 @@ def _draw_matrix(axes: Any, result: Result) -> None:
     from matplotlib.colors import LinearSegmentedColormap
 
     cells = _binned(result)
-    filled = cells[np.isfinite(cells)] if result.m else np.ones(1)
+    filled = np.ones(1) if np.isnan(cells).all() else cells[~np.isnan(cells)]
     least, most = np.quantile(filled, [0, 0.99], method="higher")
     if least < 0:
         reach = max(-least, most)
         scale = {"cmap": "RdBu", "vmin": -reach, "vmax": reach}
     else:
         # The lightest edge must still stand out from no edge.
-        blues = matplotlib.colormaps["Blues"](np.linspace(0.3 if _sparse(result) else 0.03, 1, 64))
+        blues = matplotlib.colormaps["Blues"](np.linspace(0.4 if _sparse(result) else 0.03, 1, 64))
         shades = LinearSegmentedColormap.from_list("weights", blues)
         scale = {"cmap": shades, "vmin": least if least < most else 0, "vmax": most}
     edge = result.n - 0.5
@@ -138,7 +137,7 @@ def _draw_matrix(axes: Any, result: Result) -> None:
             fraction=0.04,
             pad=0.02,
             extend="max" if filled.max() > image.norm.vmax else "neither",
-            label="weight" if len(cells) == result.n else "mean weight of the edges in a cell",
+            label="weight" if len(cells) == result.n else "mean weight",
         )
 
 
@@ -147,14 +146,15 @@ def _sparse(result: Result) -> bool:
 
 
 def _binned(result: Result) -> Floats:
-    """The mean weight of the edges in each cell, or NaN where there is none."""
+    """The mean weight of the pairs in each cell, or NaN where there is no edge."""
     graph, size = result.instance, min(result.n, _MATRIX_CELLS)
     row = result.tree.starts[: result.n] * size // result.n
     cell = row[graph.tails] * size + row[graph.heads]
     sums = np.bincount(cell, graph.weights, size * size).reshape(size, size)
-    counts = np.bincount(cell, minlength=size * size).reshape(size, size)
-    with np.errstate(invalid="ignore"):
-        return np.asarray((sums + sums.T) / (counts + counts.T))
+    sums = sums + sums.T
+    members = np.bincount(row)
+    pairs = np.outer(members, members) - np.diag(members)
+    return np.where(sums != 0, sums / np.maximum(pairs, 1), np.nan)
 
 
 def _draw_history(axes: Any, result: Result) -> None:
@@ -172,5 +172,6 @@ def _draw_history(axes: Any, result: Result) -> None:
     if low < high:
         axes.set_ylim(low - 0.08 * (high - low), high + 0.08 * (high - low))
     axes.set_xlabel("seconds")
+    axes.ticklabel_format(axis="y", scilimits=(-4, 12), useOffset=False)
     axes.legend(loc="center left", bbox_to_anchor=(1, 0.5), frameon=False)
     axes.spines[["top", "right"]].set_visible(False)

@@ -9,20 +9,23 @@ from typing import Any
 import numpy as np
 
 from milp.core import newick
-from milp.core.arrays import Ints
+from milp.core.arrays import Floats, Ints
 from milp.core.errors import InputError
 from milp.core.instance import Instance
 from milp.core.result import FORMAT_VERSION, Result
 from milp.core.tree import Tree, parents_of
 from milp.io.formats import FORMATS
 from milp.io.formats.numpy import stored_array
-from milp.io.listing import repeated, shown
+from milp.io.listing import numbered, repeated, shown
 from milp.io.source import blaming, decoded, label_of, read_bytes, unpacked
 from milp.io.tables.linkage import read_linkage
 
 
-def load_tree(source: Any, instance: Instance) -> Tree:
-    """From a path, Newick text, a linkage, scikit-learn's `children_`, a tree or a result."""
+def load_tree(source: Any, instance: Instance | None = None) -> Tree:
+    """From a path, Newick text, a linkage, scikit-learn's `children_`, a tree or a result.
+
+    Without a graph, the tree keeps its own leaves, and a linkage's are called 0 to n - 1.
+    """
     if isinstance(source, Result):
         source = source.tree
     if isinstance(source, Tree):
@@ -35,7 +38,7 @@ def load_tree(source: Any, instance: Instance) -> Tree:
     return _from_linkage(source, instance)
 
 
-def tree_from_text(text: str | bytes, instance: Instance) -> Tree:
+def tree_from_text(text: str | bytes, instance: Instance | None = None) -> Tree:
     """From Newick, the JSON that `solve` writes, or a linkage as a table or as `.npy`."""
     if isinstance(text, bytes) and text.startswith(FORMATS["npy"].magic):
         return _from_linkage(stored_array(text), instance)
@@ -69,8 +72,12 @@ def _newick_in(text: str) -> str:
     return str(saved["newick"])
 
 
-def _matched(leaves: Sequence[str], parent: Ints, instance: Instance) -> Tree:
+def _matched(leaves: Sequence[str], parent: Ints, instance: Instance | None) -> Tree:
     """The same tree with its leaves in the order of the graph's vertices."""
+    if instance is None:
+        if (name := repeated(leaves)) is not None:
+            raise _repeated_leaf(name)
+        return Tree(tuple(leaves), parent)
     n = instance.n
     if leaves is instance.names:
         return Tree(instance.names, parent)
@@ -85,8 +92,7 @@ def _matched(leaves: Sequence[str], parent: Ints, instance: Instance) -> Tree:
             vertices[at] = index[leaves[at]]
     uses = np.bincount(vertices, minlength=n)
     if uses.max() > 1:
-        name = repeated(leaves) or instance.names[uses.argmax()]
-        raise InputError(f"the leaf {shown(name)} is in the tree more than once")
+        raise _repeated_leaf(instance.names[uses.argmax()])
     if uses.min() == 0:
         raise InputError(f"the tree has no leaf {shown(instance.names[uses.argmin()])}")
     reordered = parent.copy()
@@ -94,21 +100,28 @@ def _matched(leaves: Sequence[str], parent: Ints, instance: Instance) -> Tree:
     return Tree(instance.names, reordered)
 
 
-def _from_linkage(source: Any, instance: Instance) -> Tree:
+def _repeated_leaf(name: str) -> InputError:
+    return InputError(f"the leaf {shown(name)} is in the tree more than once")
+
+
+def _from_linkage(source: Any, instance: Instance | None) -> Tree:
     """Only the first two columns count. Heights and sizes do not change the shape."""
-    n = instance.n
     try:
         rows = np.array(source, float)
     except (ValueError, TypeError, OverflowError):
         rows = np.empty(())
     if rows.ndim != 2 or not 2 <= rows.shape[1] <= 4:
         raise InputError("a tree is Newick text, a path, or a linkage with 2 to 4 columns")
-    if len(rows) != n - 1:
-        raise InputError(
-            f"the linkage has {len(rows) + 1} leaves, but the graph has {n} vertices"
-            + (f": no leaf is {shown(instance.names[len(rows) + 1])}" if len(rows) < n - 1 else "")
-        )
-    merges = rows[:, :2]
+    n = len(rows) + 1
+    names = instance.names if instance else tuple(numbered(n))
+    if n != len(names):
+        lacking = f": no leaf is {shown(names[n])}" if n < len(names) else ""
+        raise InputError(f"the linkage has {n} leaves, but the graph {len(names)}{lacking}")
+    return Tree(names, parents_of(_children(rows[:, :2], names)))
+
+
+def _children(merges: Floats, names: Sequence[str]) -> Ints:
+    n = len(names)
     formed = np.arange(n, 2 * n - 1)[:, None]
     wrong = ~((merges >= 0) & (merges < formed) & (merges == np.floor(merges)))
     if wrong.any():
@@ -121,6 +134,6 @@ def _from_linkage(source: Any, instance: Instance) -> Tree:
     uses = np.bincount(children.ravel(), minlength=1)
     if uses.max() > 1:
         node = int(uses.argmax())
-        what = f"leaf {shown(instance.names[node])}" if node < n else f"cluster {node}"
+        what = f"leaf {shown(names[node])}" if node < n else f"cluster {node}"
         raise InputError(f"the linkage merges {what} more than once")
-    return Tree(instance.names, parents_of(children))
+    return children

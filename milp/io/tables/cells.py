@@ -142,25 +142,28 @@ def _separator(sample: list[str]) -> str:
         separator: [next(_split([line], separator, '"' in line)) for line in sample]
         for separator in _SEPARATORS + _BLANKS
     }
-    lower = slice(len(sample) // 2, None)
     for separator, split in rows.items():
         if any(map(end_columns, split[:MAX_TITLES])) and len(split[-1]) > 1:
             return separator
-    if all(len(row) > 1 and all(map(is_number, row)) for row in rows[_BLANKS][lower]):
-        # Tabs mixed with spaces are blanks too, but two tabs in a row hold an empty cell.
-        gaps = any("" in row for row in rows["\t"]) and _even(rows["\t"][lower])
-        spaced = any(" " in cell.strip() for row in rows["\t"][lower] for cell in row)
-        if "\t" not in sample[-1] or spaced or not (gaps or _even(rows["\t"][lower])):
-            return _BLANKS
-    for separator in _SEPARATORS:
-        split = rows[separator][lower]
-        if 2 * sum(len(row) > 1 for row in split) > len(split) or (
-            len(split[0]) > 1 and len(rows[separator][0]) > 1
-        ):
-            return (
-                _BLANKS if separator == "," and _decimal_commas(rows[_BLANKS][lower]) else separator
-            )
-    return _BLANKS
+    lower = {separator: split[len(sample) // 2 :] for separator, split in rows.items()}
+    if _blank_separated_numbers(lower[_BLANKS], lower["\t"]):
+        return _BLANKS
+    fitting = (s for s in _SEPARATORS if _mostly_split(lower[s]) or _mostly_split(rows[s]))
+    separator = next(fitting, _BLANKS)
+    if separator == ",":
+        return next((other for other in "| " if _decimal_commas(lower[other])), ",")
+    return separator
+
+
+def _mostly_split(rows: list[list[str]]) -> bool:
+    return 2 * sum(len(row) > 1 for row in rows) > len(rows)
+
+
+def _blank_separated_numbers(by_blanks: list[list[str]], by_tabs: list[list[str]]) -> bool:
+    """Numbers are parted by any blanks, unless tabs alone make even rows (with empty cells)."""
+    numbers = all(len(row) > 1 and all(map(is_number, row[:200])) for row in by_blanks)
+    spaced = any(" " in cell.strip() for row in by_tabs for cell in row)
+    return numbers and (spaced or not _even(by_tabs))
 
 
 def _even(rows: list[list[str]]) -> bool:
@@ -168,7 +171,7 @@ def _even(rows: list[list[str]]) -> bool:
 
 
 def _decimal_commas(rows: list[list[str]]) -> bool:
-    """Blanks make three columns or more, and every comma is inside a number."""
+    """The rows have three columns or more, and every comma is inside a number."""
     return (
         _even(rows)
         and len(rows[0]) > 2

@@ -15,11 +15,13 @@ from milp.io.numbers import Numbers, is_missing, is_number, is_value
 from milp.io.reading import Reading
 from milp.io.tables.cells import MAX_TITLES, Table, trimmed
 from milp.io.tables.headers import end_columns
-from milp.io.tables.preamble import counts_rows, skipped_note
+from milp.io.tables.preamble import ambiguous, counts_rows, skipped_note
 from milp.io.weights import word
 
 # Up to this many columns, a table is an edge list unless it is symmetric.
 _EDGE_COLUMNS = 3
+
+Rows = list[list[str]]
 
 
 class Layout(NamedTuple):
@@ -83,7 +85,7 @@ def _layout(table: Table, labelled: bool, reading: Reading) -> Layout | None:
         return None
     top = [trimmed(table.row(index)) for index in range(start)]
     body = [table.row(index) for index in range(start, min(start + 3, len(table)))]
-    if any(map(end_columns, top)) and reading.format != "matrix" and n <= MAX_TITLES // 4:
+    if any(map(end_columns, top)) and reading.format != "matrix":
         return None
     if not all(_mostly_values(row[labelled:]) for row in body):
         return None
@@ -93,8 +95,8 @@ def _layout(table: Table, labelled: bool, reading: Reading) -> Layout | None:
     if any(_is_data(row, labelled, table.width) for row in top):
         return None
     layout = Layout(n, labelled, header)
-    fits = _fits_labelled(table, layout, body) if labelled else _fits_bare(table, layout, reading)
-    return layout if fits else None
+    fits = _fits_labelled if labelled else _fits_bare
+    return layout if fits(table, layout, body, reading) else None
 
 
 def _mostly_values(cells: list[str]) -> bool:
@@ -105,30 +107,38 @@ def _is_data(row: list[str], labelled: bool, width: int) -> bool:
     return len(row) >= width - 1 and any(map(is_number, row)) and all(map(is_value, row[labelled:]))
 
 
-def _fits_labelled(table: Table, layout: Layout, body: list[list[str]]) -> bool:
-    if not all(is_value(row[0]) for row in body if row):
-        return not (layout.header and _is_data(layout.header, False, layout.n)) or (
-            counts_rows(layout.header) and not table.row(len(table) - layout.n - 1)[0].isalnum()
-        )
+def _fits_labelled(table: Table, layout: Layout, body: Rows, reading: Reading) -> bool:
+    header, above = layout.header, len(table) - layout.n - 1
+    labels = [row[0] for row in body]
+    corner = table.row(above)[0] if header and len(trimmed(table.row(above))) > layout.n else None
+    if not all(map(is_value, labels)):
+        # A named row of numbers above the square is one more row of data.
+        numbers_above = header and _is_data(header, False, layout.n)
+        return not (header and numbers_above) or (not corner and counts_rows(header))
     # Numbers as names: a bare symmetric matrix also has its first row down its first column.
-    if not layout.header:
+    if not header or (corner and is_number(corner)):
         return False
-    above = trimmed(table.row(len(table) - layout.n - 1))
-    corner = above[0] if len(above) > layout.n else None
-    if corner is not None and is_number(corner):
-        return False
-    if corner is not None and is_missing(corner) and is_missing([*body[0], "", ""][1]):
-        return layout.n > 2 and counts_rows(layout.header) and _names_agree(table, layout)
-    if not all(map(is_value, layout.header)) and counts_rows([row[0] for row in body if row]):
-        return layout.n > _EDGE_COLUMNS or _names_agree(table, layout)
-    return _names_agree(table, layout)
+    if not _names_agree(table, layout):
+        return layout.n > _EDGE_COLUMNS and counts_rows(labels) and not all(map(is_value, header))
+    hollow = corner is not None and is_missing(corner) and is_missing(body[0][1])
+    if not hollow or reading.header or (layout.n > 2 and counts_rows(header)):
+        return True
+    if layout.n > 2 and _like_ids(header):
+        raise ambiguous(table, above, "the vertices' numbers or the first row of weights")
+    return False
 
 
-def _fits_bare(table: Table, layout: Layout, reading: Reading) -> bool:
+def _fits_bare(table: Table, layout: Layout, body: Rows, reading: Reading) -> bool:
     header = layout.header
     if not header or reading.header or not all(map(is_value, header)):
         return True
+    if layout.n > _EDGE_COLUMNS and _like_ids(header) and _body_is_symmetric(table, layout):
+        return True
     return layout.n >= _EDGE_COLUMNS and counts_rows(header)
+
+
+def _like_ids(cells: list[str]) -> bool:
+    return all(map(str.isdecimal, cells)) and cells == sorted(sorted(set(cells)), key=len)
 
 
 def _names_agree(table: Table, layout: Layout) -> bool:
@@ -143,12 +153,19 @@ def _passes_for_matrix(table: Table, layout: Layout) -> bool:
     """For a table narrow enough to be an edge list."""
     if layout.labelled and layout.header:
         return False
+    ends = [cell for row in table.head[-layout.n :] for cell in row[:2]]
+    if any(re.fullmatch(r"0\d+", cell) for cell in ends):
+        return False
+    fractions = any(is_number(cell) and re.search(r"[.,]\d*[1-9]", cell) for cell in ends)
+    return (layout.n == _EDGE_COLUMNS and fractions) or _body_is_symmetric(table, layout)
+
+
+def _body_is_symmetric(table: Table, layout: Layout) -> bool:
     try:
         _, values, _ = _body(table, layout, Reading())
     except InputError:
         return False
-    fractions = layout.n == _EDGE_COLUMNS and (np.nan_to_num(values[:, :2]) % 1).any()
-    return bool(fractions) or np.allclose(values, values.T, rtol=1e-9, atol=0, equal_nan=True)
+    return np.allclose(values, values.T, rtol=1e-9, atol=0, equal_nan=True)
 
 
 def _body(table: Table, layout: Layout, reading: Reading) -> tuple[list[str], Floats, Flags]:

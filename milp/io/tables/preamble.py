@@ -102,8 +102,10 @@ def _is_prose(table: Table, index: int, header: bool | None) -> bool:
         return True
     if any(at > 1 for at in wordy):
         return not _recurs(table, index)
-    below = [cell for later in table.head[index + 2 :] for cell in later[:2]]
-    return wordy == [0, 1] and all(map(is_number, below)) and not _recurs(table, index)
+    if not wordy or any(map(is_number, row)) or len(table) - index < 3:
+        return False
+    below = [later[at] for later in table.head[index + 2 :] for at in wordy if at < len(later)]
+    return all(map(is_number, below)) and not _recurs(table, index)
 
 
 def _heads_columns(table: Table, index: int) -> bool:
@@ -129,7 +131,7 @@ def _is_header(table: Table, index: int) -> bool:
     if stem and not any(name.lower().startswith(stem) for name in names):
         return True
     if len(below) >= _ENOUGH_ROWS and not _has_lone_edge(table, index + 1):
-        raise _ambiguous(table, index, "a header or an edge of its own")
+        raise ambiguous(table, index, "a header or an edge of its own")
     return False
 
 
@@ -138,7 +140,7 @@ def _refuse_sizes(table: Table, index: int, names: list[str]) -> None:
     rows = len(table) - index - 1
     within = all(name.isdecimal() and (len(name), name) <= (len(n), n) for name in names)
     if m == str(rows) and within and rows >= _ENOUGH_ROWS // 2:
-        raise _ambiguous(table, index, "the numbers of vertices and edges, or an edge")
+        raise ambiguous(table, index, "the numbers of vertices and edges, or an edge")
 
 
 def _has_lone_edge(table: Table, start: int) -> bool:
@@ -147,7 +149,7 @@ def _has_lone_edge(table: Table, start: int) -> bool:
     return any(degree[u] == degree[v] == 1 for u, v in zip(sources, targets, strict=True))
 
 
-def _ambiguous(table: Table, index: int, readings: str) -> InputError:
+def ambiguous(table: Table, index: int, readings: str) -> InputError:
     return InputError(
         f"line {table.numbers[index]}: {shown(table.lines[index])} may be {readings}: "
         "say --header or --no-header"
