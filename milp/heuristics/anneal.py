@@ -81,13 +81,16 @@ class Annealer:
             self.cool(high, low, power, share * work, share * seconds)
         self.offer_fused()
 
+    def parent(self) -> Ints:
+        return unlinked(self._nodes)
+
     def offer(self) -> None:
         if self.cost < self._run.cost:
-            self._run.offer_tree(unlinked(self._nodes), self.cost)
+            self._run.offer_tree(self.parent(), self.cost)
 
     def offer_fused(self) -> None:
         """Offer the best of this tree and the run's, region by region."""
-        trees = self._run.parent, unlinked(self._nodes)
+        trees = self._run.parent, self.parent()
         self.offer()
         if self._run.problem.n >= FUSION_ORDER and not self._run.over:
             parent, cost = fused(*(linked(self._graph, tree)[0] for tree in trees))

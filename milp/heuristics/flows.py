@@ -23,6 +23,8 @@ CENTRES_PER_SLICE = 8192
 FIRST_WORK_PER_EDGE = 200
 # A sweep over the levels does this many times the work of the last.
 GROWTH = 2.5
+# A long sweep that adds less than this share to the bound is the last.
+LEAST_GAIN = 0.002
 LARGEST_STEP = 2.0
 # Capacities are scaled to about this sum, so that integer amounts are fine enough.
 TOTAL_CAPACITY = 2**50
@@ -83,22 +85,24 @@ class FlowBound:
         """Sweep over the levels with more and more work. The last sweep is sized to fit."""
         run, work = self._run, float(FIRST_WORK_PER_EDGE * len(self._edges))
         while self._levels and run.seconds < end and not run.over:
-            started = run.seconds
-            done = self._sweep(work, end)
+            started, before = run.seconds, int(self._cuts.sum())
+            done = self.sweep(work, end)
+            if done > 10 * SLICE_WORK and self._cuts.sum() < (1 + LEAST_GAIN) * before:
+                return
             affordable = (end - run.seconds) * done / (run.seconds - started + 1e-6)
             work = GROWTH * done if 2 * GROWTH * done < affordable else affordable
 
-    def _sweep(self, work: float, end: float) -> int:
-        """Levels that add more to the bound get more of the work."""
-        sizes = np.array([level.size for level in self._levels])
+    def sweep(self, work: float, end: float) -> int:
+        """Levels that add more to the bound get more of the work, and of the time left."""
+        sizes = np.array([level.size for level in self._levels], np.int64)
         shares = np.sqrt(sizes * (self._cuts[sizes] + 1.0))
-        lengths = np.full(len(self._edges), 0.5, np.float32)
-        done = 0
-        for level, share in zip(self._levels, shares / shares.sum(), strict=True):
-            if self._run.over or self._run.seconds >= end:
-                break
-            lengths = level.length = lengths.copy() if level.length is None else level.length
-            done += self._pack(level, lengths, share * work, end)
+        shares /= shares.sum()
+        length, done = np.full(len(self._edges), 0.5, np.float32), 0
+        for index, level in enumerate(self._levels):
+            # A level's first lengths are those of the level below.
+            length = level.length = length.copy() if level.length is None else level.length
+            seconds = (end - self._run.seconds) * shares[index] / shares[index:].sum()
+            done += self._pack(level, length, shares[index] * work, self._run.seconds + seconds)
         return done
 
     def _pack(self, level: Level, length: Floats, work: float, end: float) -> int:
@@ -107,10 +111,10 @@ class FlowBound:
         log = Log(np.empty(room, np.int64), *np.empty((3, room), np.int32))
         tally, done = tallies[0], 0
         step = LARGEST_STEP / max(1.0, level.pace * work) ** 0.5
+        # Centres are ends of random edges, since denser places need more flows.
+        ends = self._network.graph.head[self._reach[self._network.graph.head] > level.size]
         while done < work and not (tally["full"] or self._run.over or self._run.seconds >= end):
-            # Ends of random edges, since denser places need more flows.
-            centres = self._rng.choice(self._network.graph.head, CENTRES_PER_SLICE)
-            centres = centres[self._reach[centres] > level.size]
+            centres = self._rng.choice(ends, CENTRES_PER_SLICE)
             tally["radius"], budget = 1.0, int(min(work - done, SLICE_WORK))
             done += pack(
                 self._network, level.size, centres, step, length, load, tallies, log, budget

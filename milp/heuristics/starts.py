@@ -20,6 +20,8 @@ METIS_EDGE_LIMIT = 2_500_000
 METIS_SECONDS_PER_EDGE = 3e-6
 # Flipping is given about this many turns of a vertex for each second of the run.
 FLIPS_PER_SECOND = 1_000_000
+# Annealing finds the perfect cuts of graphs with more arcs a vertex than this.
+SPARSE_DEGREE = 16
 
 
 def offer_linkage(run: Run, graph: Adjacency) -> None:
@@ -91,6 +93,8 @@ def _bisection(graph: Adjacency, seed: int) -> Flags:
 
 
 def _negative_cut(run: Run, graph: Adjacency, sweeps: int) -> Flags:
+    if (perfect := _perfect_cut(graph)) is not None:
+        return perfect
     rng = np.random.default_rng(run.options.seed)
     side = np.ones(graph.n, np.int64)
     rise = np.diff(np.concatenate([[0], np.cumsum(graph.weight)])[graph.start])
@@ -101,3 +105,23 @@ def _negative_cut(run: Run, graph: Adjacency, sweeps: int) -> Flags:
             break
         flip_sweep(graph, side, rise, temperature * rng.standard_exponential(graph.n))
     return side > 0
+
+
+def _perfect_cut(graph: Adjacency) -> Flags | None:
+    """A cut of all negative edges and no others, which annealing misses on large meshes.
+
+    Give each vertex a copy on either side, and let negative edges change sides. There is such a
+    cut if no vertex is then connected to its own copy.
+    """
+    from scipy.sparse import csr_array
+    from scipy.sparse.csgraph import connected_components
+
+    n, crossing = graph.n, graph.weight < 0
+    if len(crossing) > SPARSE_DEGREE * n:
+        return None
+    heads = np.concatenate([graph.head + n * crossing, graph.head + n * ~crossing])
+    starts = np.concatenate([graph.start, graph.start[1:] + len(crossing)])
+    copies = csr_array((np.ones(len(heads)), heads, starts), shape=(2 * n, 2 * n))
+    left, right = connected_components(copies, directed=False)[1].reshape(2, n)
+    side: Flags = left < right
+    return side if (left != right).all() else None

@@ -38,7 +38,8 @@ def _bound_and_improve(run: Run, graph: Adjacency) -> None:
     while not run.over:
         span = min(span, run.seconds_left)
         end = run.seconds + span
-        keep_improving(run, span / 30, seed, graph)
+        # A decent tree first, in case this is the only thread and the run is cut short.
+        keep_improving(run, min(span / 30, run.problem.m / 100_000), seed, graph)
         raise_bounds(run, share * span, graph)
         keep_improving(run, end - run.seconds, seed + 1, graph)
         span, seed = 4 * span, seed + 2
