@@ -1,0 +1,63 @@
+"""`milp.solve`, with any method, model and solver."""
+
+from functools import cache
+from importlib import import_module
+from typing import Any
+
+from milp.api.solving import solve
+from milp.backends import DEFAULT_SOLVER, backend_named
+from milp.bench.runs import Answer, Job
+from milp.core.result import Result
+
+# Between them, these reach the kernels of each method.
+_WARM_UPS = (
+    ("gnp:10:0.5:0", "auto"),
+    ("prisms:3", "auto"),
+    ("gnp:26:0.3:0", "auto"),
+    ("gnp:26:0.3:0", "branch"),
+    ("gnp:26:0.3:0", "subsets"),
+    ("planted:300:4:0", "heuristic"),
+)
+_WARM_UP_SECONDS = 0.2
+
+
+def prepare(keywords: dict[str, Any]) -> None:
+    _warm_up()
+    # Outside solvers are loaded but not run: their thread pools would not survive a fork.
+    if "solver" in keywords or keywords.get("method") == "milp":
+        import_module("milp.methods.milp")
+        backend_named(keywords.get("solver", DEFAULT_SOLVER))
+
+
+@cache
+def _warm_up() -> None:
+    for graph, method in _WARM_UPS:
+        solve(graph, method=method, time_limit=_WARM_UP_SECONDS)
+
+
+def answer(job: Job) -> Answer:
+    return answer_of(solve(job.instance, **solve_keywords(job)))
+
+
+def solve_keywords(job: Job) -> dict[str, Any]:
+    setting = job.setting
+    return job.keywords | {
+        "maximize": setting.sense == "maximize",
+        "time_limit": setting.time_limit,
+        "threads": setting.threads,
+        "seed": setting.seed,
+    }
+
+
+def answer_of(result: Result, **details: Any) -> Answer:
+    return Answer(
+        result.status,
+        "" if result.stop_reason in ("proved", "time_limit") else result.stop_reason,
+        result.seconds,
+        result.cost,
+        result.bound,
+        result.evidence,
+        result.newick,
+        [list(point) for point in result.history],
+        result.details | details,
+    )

@@ -1,0 +1,72 @@
+"""The report on a folder of results, rebuilt from the stored runs alone."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from milp.bench.known import KnownValues, contradictions
+from milp.bench.machine import described
+from milp.bench.runs import Record
+from milp.bench.section import Section
+from milp.bench.standards import YARDSTICK_ORDER, Standards
+from milp.bench.tables import Table, as_csv, as_text
+from milp.core.sketch import printable
+from milp.io.listing import counted
+
+
+class Report:
+    def __init__(self, records: Sequence[Record], known: KnownValues) -> None:
+        self.records = records
+        self.flags = [printable(flag, 500) for flag in contradictions(records, known)]
+        standards = Standards(records, known)
+        self.yardstick = standards.yardstick
+        groups = defaultdict(list)
+        for record in records:
+            setting = record.setting
+            groups[setting.suite, setting.time_limit, setting.memory_limit].append(record)
+        self.sections = [Section(group, standards) for group in groups.values()]
+
+    @property
+    def verdict(self) -> str:
+        if self.flags:
+            return f"FAILED: {counted(len(self.flags), 'false or contradicted claim')}"
+        return "Every tree is verified, and no claim contradicts another or a known value."
+
+    def circumstances(self) -> list[str]:
+        machines = Counter(described(record.machine) for record in self.records)
+        days = sorted(record.finished[:10] for record in self.records)
+        lines = [f"{counted(count, 'run')} on {machine}" for machine, count in machines.items()]
+        lines.append("Measured on " + " to ".join(dict.fromkeys([days[0], days[-1]])))
+        if self.yardstick:
+            lines.append(
+                f"One yardstick is {self.yardstick:.3g} s: the plain recurrence "
+                f"at n = {YARDSTICK_ORDER}"
+            )
+        return lines
+
+    def text(self) -> str:
+        """Summaries come last, where a terminal still shows them."""
+        parts = ["\n".join([self.verdict, *self.flags])]
+        for section in self.sections:
+            parts += [_heading(section), as_text(section.runs())]
+        for section in self.sections:
+            parts += [_heading(section), as_text(section.summary())]
+            if (ratios := section.ratios()).rows:
+                parts.append(f"{printable(ratios.title)}:\n{as_text(ratios)}")
+        parts.append("\n".join(self.circumstances()))
+        return "\n\n".join(parts + [f"{self.verdict}, listed at the top"] * bool(self.flags))
+
+    def runs_csv(self) -> str:
+        return as_csv(Table("runs", [row for part in self.sections for row in part.everything()]))
+
+    def summary_csv(self) -> str:
+        rows = []
+        for section in self.sections:
+            ratios = {row["configuration"]: row for row in section.ratios().rows}
+            limits = {"suite": section.setting.suite, "time limit": section.setting.time_limit}
+            for row in section.summary().rows:
+                rows.append(limits | row | ratios.get(row["configuration"], {}))
+        return as_csv(Table("summary", rows))
+
+
+def _heading(section: Section) -> str:
+    return f"== {printable(section.setting.suite, 100)}: {section.conditions}"

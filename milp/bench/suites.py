@@ -1,0 +1,143 @@
+"""Suites: the TOML files in instances/, a user's own, a folder of graphs, or a single graph."""
+
+import re
+import tomllib
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from milp.bench.sources import graph_files
+from milp.core.errors import InputError
+from milp.core.instance import Sense
+from milp.core.options import DEFAULT_TIME_LIMIT
+from milp.io.source import blaming, read_text
+
+FORMAT_VERSION = 1
+MAX_INSTANCES = 100_000
+
+# A wheel has the repository's instances/ inside the package.
+_PACKAGE = Path(__file__).parents[1]
+SHIPPED = (_PACKAGE if (_PACKAGE / "instances").is_dir() else _PACKAGE.parent) / "instances"
+
+# The keys of a suite file: the type of each, and the type of its items if it has any.
+_KEYS: dict[str, tuple[Any, Any, str]] = {
+    "format_version": (int, None, "a whole number"),
+    "description": (str, None, "text"),
+    "instances": (list, str, "a list of names"),
+    "include": (list, str, "a list of suites"),
+    "senses": (list, str, "a list of senses"),
+    "reading": (dict, object, "a table of reading options"),
+    "configurations": (list, str, "a list of names"),
+    "seeds": (int, None, "a whole number"),
+    "threads": (int, None, "a whole number"),
+    "time_limit": (int | float, None, "a number"),
+    "memory_limit": (int | float, None, "a number"),
+    "yardstick": (bool, None, "true or false"),
+}
+
+
+class Case(NamedTuple):
+    """With no `senses`, the graph's own holds. An `optional` file is skipped if it is no graph."""
+
+    name: str
+    source: Path | str
+    senses: tuple[Sense, ...] = ()
+    reading: dict[str, Any] = {}  # noqa: RUF012 (never changed)
+    optional: bool = False
+
+
+@dataclass(frozen=True)
+class Suite:
+    name: str
+    cases: list[Case]
+    description: str = ""
+    configurations: list[str] = field(default_factory=lambda: ["default"])
+    seeds: int = 1
+    threads: int | None = None
+    time_limit: float = DEFAULT_TIME_LIMIT
+    memory_limit: float | None = None
+    yardstick: bool = False
+
+
+def shipped_names() -> list[str]:
+    return sorted(path.stem for path in SHIPPED.glob("*.toml"))
+
+
+def suites_named(words: list[str]) -> list[Suite]:
+    """Single graphs form one suite together. Suites that share a name go by their paths."""
+    suites: dict[str, Suite] = {}
+    singles = []
+    for word in dict.fromkeys(words):
+        if suite := _suite(word, Path(), ()):
+            name = word if suite.name in suites else suite.name
+            suites[name] = replace(suite, name=name)
+        else:
+            singles.append(_case(word, Path()))
+    return [*suites.values(), *([Suite("given graphs", singles)] if singles else [])]
+
+
+def _suite(word: str, home: Path, including: tuple[Path, ...]) -> Suite | None:
+    """A shipped name wins over a folder, which may well be `-o quick`; `./quick` is the folder."""
+    if word in shipped_names():
+        return _from_file(SHIPPED / f"{word}.toml", including)
+    path = home / word
+    if word.lower().endswith(".toml"):
+        return _from_file(path, including)
+    if path.is_dir():
+        cases = [Case(file.name, file, optional=True) for file in graph_files(path)]
+        return Suite(path.resolve().name, cases)
+    return None
+
+
+def _case(word: str, home: Path, **common: Any) -> Case:
+    path = home / word
+    return Case(path.name, path, **common) if path.is_file() else Case(word, word, **common)
+
+
+def _from_file(path: Path, including: tuple[Path, ...]) -> Suite:
+    text = read_text(path)
+    with blaming(str(path)):
+        if path.resolve() in including:
+            raise InputError("it includes itself")
+        keys = _checked_keys(text)
+        common = {"senses": tuple(keys.pop("senses", ())), "reading": keys.pop("reading", {})}
+        cases = []
+        for pattern in keys.pop("instances", []):
+            for word in _expanded(pattern):
+                cases.append(_case(word, path.parent, **common))
+                if len(cases) > MAX_INSTANCES:
+                    raise InputError(f"it names more than {MAX_INSTANCES:,} instances")
+        given = {key: value for key, value in common.items() if value}
+        for word in keys.pop("include", []):
+            if not (inner := _suite(word, path.parent, (*including, path.resolve()))):
+                raise InputError(f"it includes {word!r}, which is no suite or folder")
+            cases += [case._replace(**given) for case in inner.cases]
+    return Suite(path.stem, cases, **keys)
+
+
+def _checked_keys(text: str) -> dict[str, Any]:
+    try:
+        keys = tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"not valid TOML: {error}") from None
+    if (version := keys.pop("format_version", FORMAT_VERSION)) != FORMAT_VERSION:
+        raise InputError(f"format version {version!r} needs a newer hcmilp")
+    for key, value in keys.items():
+        if key not in _KEYS:
+            raise InputError(f"unknown key {key!r}: choose from {', '.join(_KEYS)}")
+        kind, items, wanted = _KEYS[key]
+        if not isinstance(value, kind) or (items and not all(isinstance(x, items) for x in value)):
+            raise InputError(f"{key} must be {wanted}")
+    if not set(keys.get("senses", ())) <= {"minimize", "maximize"}:
+        raise InputError('a sense is "minimize" or "maximize"')
+    return keys
+
+
+def _expanded(pattern: str) -> Iterator[str]:
+    """`gnp:9:{0.2,0.5}:1` stands for two names, as in a shell."""
+    if not (choices := re.search(r"\{([^{}]*,[^{}]*)\}", pattern)):
+        yield pattern
+        return
+    for choice in choices[1].split(","):
+        yield from _expanded(pattern[: choices.start()] + choice.strip() + pattern[choices.end() :])
