@@ -10,7 +10,7 @@ from milp.core.arrays import Ints
 from milp.core.errors import InputError
 
 # Underscores are quoted too, since readers turn bare ones into spaces.
-_PLAIN_NAME = re.compile(r"[^\s()\[\]':;,_\"]+")
+_PLAIN_NAME = re.compile(r"[^\s()\[\]':;,_\"#{]+")
 _TOKEN = re.compile(
     r"""\s*+(
         [(),;]

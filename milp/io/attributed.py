@@ -10,7 +10,7 @@ from milp.core.errors import InputError
 from milp.io.listing import Listing, counted, repeated, shown
 from milp.io.numbers import read_numbers
 from milp.io.reading import Reading
-from milp.io.weights import weight_column, weight_note
+from milp.io.weights import weight_column
 
 
 class AttributedGraph:
@@ -62,7 +62,7 @@ class AttributedGraph:
                 given[title].append(value)
         columns = {title: cells or [self.defaults[title]] for title, cells in given.items()}
         chosen = weight_column(columns, reading)
-        listing.notes += weight_note(chosen, reading)
+        listing.weight_name = chosen
         if chosen is None:
             return None
         default = self.defaults.get(chosen, 1)

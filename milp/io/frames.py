@@ -75,11 +75,7 @@ def _features(frame: Any, reading: Reading) -> Listing:
 
 
 def _edges(frame: Any, reading: Reading) -> Listing:
-    columns = []
-    for _, column in frame.items():
-        # One weight that is not whole turns the vertex numbers beside it into floats.
-        if column.dtype.kind == "f" and (column.abs() < 2**53).all() and not (column % 1).any():
-            column = column.astype(np.int64)
-        columns.append(_texts(column.astype(object).where(column.notna(), "").tolist()))
+    cells = frame.astype(object).where(frame.notna(), "")
+    columns = [_texts(column.tolist()) for _, column in cells.items()]
     titles = None if isinstance(frame.columns, pd.RangeIndex) else _texts(frame.columns)
     return edge_listing(titles, columns, None, reading)

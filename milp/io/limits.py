@@ -7,6 +7,22 @@ MAX_VERTICES = 10_000_000
 MAX_EDGES = 100_000_000
 MAX_DENSE_VERTICES = 10_000
 MAX_FEATURE_ROWS = 100_000
+# Real graph files pack by a factor of 3 to 10, and a matrix that is mostly zeros by a few hundred.
+MAX_EXPANSION = 400
+
+
+def check_bytes(size: int) -> None:
+    if size > MAX_BYTES:
+        raise InputError(f"it is past the limit of {MAX_BYTES // 2**30} GiB")
+
+
+def check_expansion(packed: int, size: int, allowance: int) -> None:
+    """Up to `allowance` bytes, a packed file may grow by any factor."""
+    check_bytes(size)
+    if size > max(allowance, MAX_EXPANSION * packed):
+        raise InputError(
+            f"it unpacks to over {MAX_EXPANSION} times its size, past the limit: unpack it first"
+        )
 
 
 def check_size(vertices: int, edges: int = 0) -> None:

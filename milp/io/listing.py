@@ -29,6 +29,7 @@ class Listing:
     directed: bool = False
     matrix: bool = False
     rounding: float = 1e-12
+    weight_name: str | None = None
 
     def place(self, entry: int) -> str:
         return "" if self.lines is None else f"line {self.lines[entry]}: "

@@ -17,8 +17,8 @@ WEIGHT_RANGE = 1e-150, 1e150
 def settle(listing: Listing, reading: Reading, *, from_file: bool = False) -> Instance:
     n = len(listing.names)
     _check_vertices(listing)
-    notes = [listing.kind, *listing.notes]
-    listed = _weights(listing, reading, notes)
+    notes = [listing.kind, *_origin_of_weights(listing, reading), *listing.notes]
+    listed = _weights(listing, reading)
     proper = listing.tails != listing.heads
     loops = int(np.count_nonzero(listed[~proper]))
     if loops:
@@ -44,7 +44,15 @@ def _check_vertices(listing: Listing) -> None:
         raise InputError(f"two vertices are called {shown(name)}")
 
 
-def _weights(listing: Listing, reading: Reading, notes: list[str]) -> Floats:
+def _origin_of_weights(listing: Listing, reading: Reading) -> list[str]:
+    if listing.weight_name is not None:
+        return [f"weights from {shown(listing.weight_name)}"]
+    if reading.weight is not None:
+        raise InputError(f"there is no weight called {shown(reading.weight)}")
+    return ["unweighted"] if listing.weights is None or reading.unweighted else []
+
+
+def _weights(listing: Listing, reading: Reading) -> Floats:
     if listing.weights is None:
         return np.ones(len(listing.tails))
     weights = np.asarray(listing.weights, float)
@@ -58,7 +66,6 @@ def _weights(listing: Listing, reading: Reading, notes: list[str]) -> Floats:
             + (cause if np.isfinite(weights[entry]) else "not a finite number")
         )
     if reading.unweighted:
-        notes.append("weights ignored")
         return (weights != 0).astype(float) if listing.matrix else np.ones(len(weights))
     return weights
 

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
@@ -45,7 +46,7 @@ def tree_from_text(text: str | bytes, instance: Instance | None = None) -> Tree:
     text = decoded(unpacked(text) if isinstance(text, bytes) else text).strip()
     if text.startswith("{"):
         text = _newick_in(text)
-    elif not re.search(r"^[ \t]*[(\[]|\A[^\n;]*;\Z", text, re.M) or text.startswith("[["):
+    elif not re.search(r"^[ \t]*[(\[]|\A.*;\Z", text, re.M) or text.startswith("[["):
         return _from_linkage(_json(text) if text[:1] == "[" else read_linkage(text), instance)
     return _matched(*newick.parse(re.sub(r"\A(#.*\n\s*)+", "", text)), instance)
 
@@ -84,12 +85,11 @@ def _matched(leaves: Sequence[str], parent: Ints, instance: Instance | None) -> 
     index = dict(zip(instance.names, range(n), strict=True))
     vertices = np.array([index.get(leaf, -1) for leaf in leaves])
     if (strangers := np.flatnonzero(vertices < 0)).size:
-        # Newick writes a space as an underscore, though not every program does.
-        index = {name.replace(" ", "_"): vertex for name, vertex in index.items()}
+        index = {_loosely(name): vertex for name, vertex in index.items()}
         for at in strangers.tolist():
-            if leaves[at] not in index:
+            vertices[at] = index.get(_loosely(leaves[at]), -1)
+            if vertices[at] < 0:
                 raise InputError(f"the tree's leaf {shown(leaves[at])} is not in the graph")
-            vertices[at] = index[leaves[at]]
     uses = np.bincount(vertices, minlength=n)
     if uses.max() > 1:
         raise _repeated_leaf(instance.names[uses.argmax()])
@@ -98,6 +98,11 @@ def _matched(leaves: Sequence[str], parent: Ints, instance: Instance | None) -> 
     reordered = parent.copy()
     reordered[vertices] = parent[:n]
     return Tree(instance.names, reordered)
+
+
+def _loosely(name: str) -> str:
+    """Newick writes a space as an underscore, though not every program does."""
+    return unicodedata.normalize("NFC", name).replace(" ", "_")
 
 
 def _repeated_leaf(name: str) -> InputError:

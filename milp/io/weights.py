@@ -50,12 +50,6 @@ def weight_column(columns: Mapping[str, Sequence[Any]], reading: Reading) -> str
     return numeric[0] if numeric else None
 
 
-def weight_note(title: str | None, reading: Reading) -> list[str]:
-    if title is not None:
-        return [f"weights from {shown(title)}"]
-    return [] if reading.unweighted else ["unweighted"]
-
-
 def _numeric(cells: Sequence[Any]) -> bool:
     """Mostly numbers, so that one slip is reported and does not hide the column."""
     texts = [str(cell).strip() for cell in cells[:_SAMPLE] if cell is not None]

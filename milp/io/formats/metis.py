@@ -40,7 +40,10 @@ def read(text: str, reading: Reading) -> Listing:
     lines = np.array([number for number, _ in rows], np.int64)[tails]
     heads = from_one(read_integers(cells[:: 1 + weighted], lines), n, lines)
     weights = read_numbers(cells[1::2], lines, reading.decimal) if weighted else None
-    check_count("edge ends", 2 * m, len(heads) + int((tails == heads).sum()))
+    listed_twice, odd = divmod(len(heads) + int((tails == heads).sum()), 2)
+    check_count("edges", m, listed_twice)
+    if odd:
+        raise InputError("an edge is listed at only one of its ends")
     return Listing("METIS", numbered(n, first=1), tails, heads, weights, lines=lines)
 
 

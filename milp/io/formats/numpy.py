@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 
 from milp.core.errors import InputError
-from milp.io.limits import check_size
+from milp.io.limits import check_expansion, check_size
 from milp.io.listing import Listing, shown
 from milp.io.objects import listing_of
 from milp.io.reading import Reading
-from milp.io.source import check_expansion
+
+_ZIP_ALLOWANCE = 2**27
 
 
 def read(content: bytes, reading: Reading) -> Listing:
@@ -34,7 +35,7 @@ def _archived(content: bytes) -> Any:
     members = zipfile.ZipFile(io.BytesIO(content)).infolist()
     if not all(member.filename.endswith(".npy") for member in members):
         raise InputError("this is a workbook or a zip archive: save the table as CSV, or unpack it")
-    check_expansion(len(content), sum(member.file_size for member in members))
+    check_expansion(len(content), sum(member.file_size for member in members), _ZIP_ALLOWANCE)
     arrays = np.load(io.BytesIO(content), allow_pickle=False)
     if "format" in arrays and "shape" in arrays:
         from scipy.sparse import load_npz

@@ -10,7 +10,7 @@ import numpy as np
 
 from milp.core.arrays import Ints
 from milp.core.errors import InputError
-from milp.io.numbers import is_number
+from milp.io.numbers import is_number, is_value
 from milp.io.tables.headers import end_columns
 
 # How many rows may stand above the data, and how many are looked at to tell a table's kind.
@@ -50,6 +50,7 @@ class Table:
         last_filled = max(places[-1] for places in filled)
         self.width = max(1, min(usual, last_filled + 1) - self._margin)
         self.head = [trimmed(row[self._margin :]) for row in head]
+        self._refuse_totals()
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -77,6 +78,16 @@ class Table:
             raise InputError("the first column is empty at the top of the table, but not below")
         return [list(map(str.strip, cells[at::full])) for at in range(self._margin, full)]
 
+    def _refuse_totals(self) -> None:
+        label, *cells = self.row(len(self) - 1) or [""]
+        summed = label.lower().rstrip(":") in ("total", "totals", "grand total", "sum")
+        if (
+            summed
+            and all(map(is_value, cells))
+            and not any(label in row for row in self.lines[:-1])
+        ):
+            raise InputError(f"line {self.numbers[-1]}: remove this row of totals")
+
     def ragged(self, index: int, width: int) -> InputError:
         found = len(trimmed(self.row(index)))
         return InputError(f"line {self.numbers[index]}: expected {width} cells, found {found}")
@@ -99,10 +110,9 @@ def _content_lines(text: str) -> tuple[list[str], Ints]:
         for mark in "#%"
         if mark not in text or not re.search(rf'^(?!{mark} ).*?[,;|\t "]{mark}\w', text, re.M)
     )
-    plain = {"# ", "% ", "#", "%", "##", "%%", "//"}
+    comment = re.compile(r"\s*(?:[#%](?:[#%\s]|$)|//|```" + (f"|[{marks}])" if marks else ")"))
     kept = [
-        bool(content := line.lstrip(_FILLER))
-        and (content[0] not in "#%/" or not (line.lstrip()[:1] in marks or content[:2] in plain))
+        bool(content := line.lstrip(_FILLER)) and not (content[0] in "#%/`" and comment.match(line))
         for line in lines
     ]
     return list(compress(lines, kept)), np.flatnonzero(kept) + 1

@@ -1,5 +1,6 @@
 """A table whose rows are edges."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -12,9 +13,10 @@ from milp.io.reading import Reading
 from milp.io.tables.cells import Table
 from milp.io.tables.headers import end_columns
 from milp.io.tables.preamble import counts_rows, edge_preamble, skipped_note
-from milp.io.weights import WEIGHT_WORDS, weight_column, weight_note, word
+from milp.io.weights import WEIGHT_WORDS, weight_column, word
 
 _ROW_NUMBER_WORDS = ("", "unnamed0", "id", "edgeid", "edge", "index", "no", "nr", "row")
+_WHOLE_FLOAT = re.compile(r"\d+\.0+|\d\.\d{6,}e\+\d\d")
 _SAMPLE = 50
 # Two ends, a weight and a time.
 _USUAL_COLUMNS = 4
@@ -42,11 +44,13 @@ def edge_listing(
     if len(columns) < 2:
         raise InputError("an edge list needs two columns")
     ends = end_columns(titles or [])
-    if not ends:
-        ends = (1, 2) if titles and _numbers_rows(titles, columns) else (0, 1)
-        if reading.format != "edges":
-            _refuse_measurements(columns[ends[0] :])
-    sources, targets = columns[ends[0]], columns[ends[1]]
+    guessed = ends is None and reading.format != "edges"
+    ends = ends or ((1, 2) if titles and _numbers_rows(titles, columns) else (0, 1))
+    sources, targets = (_without_points(columns[end]) for end in ends)
+    if guessed:
+        _refuse_measurements([sources, targets, *columns[ends[1] + 1 :]])
+        if titles and word(titles[ends[1]]) == "weight":
+            raise InputError("an edge list needs two columns of vertices before the weight")
     for column in (sources, targets):
         if "" in column:
             raise InputError(f"{_place(lines, column.index(''))}an edge needs two vertices")
@@ -61,7 +65,7 @@ def edge_listing(
     else:
         named = {f"column {at + 1}": columns[at] for at in others}
         chosen = _untitled_weight(named, reading, listing.notes)
-    listing.notes[:0] = weight_note(chosen, reading)
+    listing.weight_name = chosen
     if chosen is not None:
         listing.weights = _weights(named[chosen], lines, reading)
     return listing
@@ -77,6 +81,15 @@ def _numbers_rows(titles: list[str], columns: list[list[str]]) -> bool:
     if not word(titles[0]):
         return True
     return word(titles[2]) not in WEIGHT_WORDS and counts_rows(columns[0][:_SAMPLE])
+
+
+def _without_points(cells: list[str]) -> list[str]:
+    """numpy and pandas save vertex 7 as 7.0 or 7.000e+00 when it stands beside real weights."""
+    if not all(map(_WHOLE_FLOAT.fullmatch, cells)):
+        return cells
+    values = np.array(cells, float)
+    whole = (values < 2**53).all() and not (values % 1).any()
+    return list(map(str, values.astype(np.int64).tolist())) if whole else cells
 
 
 def _refuse_measurements(columns: list[list[str]]) -> None:

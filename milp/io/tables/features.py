@@ -16,7 +16,7 @@ _SAMPLE = 200
 
 
 def read_features(table: Table, reading: Reading) -> Listing:
-    """Names come from a first column of text or ids. Other columns of text are left out."""
+    """Names come from a column called id or name, or a first one of text. Other text is left out."""
     start, titles = number_preamble(table, reading.header)
     columns, lines = table.columns(start, table.width), table.numbers[start:]
     names = None
@@ -24,10 +24,11 @@ def read_features(table: Table, reading: Reading) -> Listing:
     numbers = Numbers(reading.decimal)
     for at, column in enumerate(columns):
         textual = 2 * sum(map(is_value, column[:_SAMPLE])) < len(column[:_SAMPLE])
-        naming = textual or (titles and word(titles[at]) in _NAME_WORDS)
-        if at == 0 and naming and all(column) and repeated(column) is None:
+        titled = titles and word(titles[at]) in _NAME_WORDS
+        naming = titled or (textual and at == 0)
+        if naming and names is None and all(column) and repeated(column) is None:
             names = column
-        elif naming:
+        elif textual or titled:
             ignored.append(shown(titles[at]) if titles else f"column {at + 1}")
         else:
             features.append(numbers.read(column, lines))

@@ -14,7 +14,7 @@ def read_linkage(text: str) -> Floats:
     if text.startswith("#") and "\n" not in text:
         return np.empty((0, 2))
     table = Table(text)
-    if table.width < 2 or not all(map(is_number, table.head[-1])):
+    if table.width < 2 or not all(map(is_number, table.head[-1][:2])):
         raise InputError("this is no Newick tree, no JSON from solve and no linkage")
     start, titles = number_preamble(table, None)
     if start == len(table) or (titles == table.head[0] == ["0", "1", "2"]):

@@ -116,7 +116,9 @@ def _fits_labelled(table: Table, layout: Layout, body: Rows, reading: Reading) -
         numbers_above = header and _is_data(header, False, layout.n)
         return not (header and numbers_above) or (not corner and counts_rows(header))
     # Numbers as names: a bare symmetric matrix also has its first row down its first column.
-    if not header or (corner and is_number(corner)):
+    if not header or (corner and is_number(corner)) or repeated(header) is not None:
+        return False
+    if not all(label.isdecimal() or is_missing(label) for label in labels):
         return False
     if not _names_agree(table, layout):
         return layout.n > _EDGE_COLUMNS and counts_rows(labels) and not all(map(is_value, header))

@@ -1,0 +1,35 @@
+"""The scikit-learn estimator."""
+
+import numpy as np
+import pytest
+from sklearn.cluster import AgglomerativeClustering
+from sklearn.datasets import make_blobs
+from sklearn.metrics import adjusted_rand_score, pairwise_distances
+from sklearn.utils.estimator_checks import check_estimator
+
+import milp
+from milp import DasguptaClustering
+from oracles import optimum, random_matrix
+
+
+def test_scikit_learn_accepts_it():
+    check_estimator(DasguptaClustering(gap=0.1))
+
+
+def test_it_stands_in_for_agglomerative_clustering():
+    points, truth = make_blobs(12, centers=[[0, 0], [9, 0], [0, 9]], random_state=0)
+    distances = pairwise_distances(points)
+    ours = DasguptaClustering(3, metric="precomputed").fit(distances)
+    theirs = AgglomerativeClustering(3, metric="precomputed", linkage="average").fit(distances)
+    assert adjusted_rand_score(ours.labels_, truth) == 1
+    assert ours.children_.shape == theirs.children_.shape
+    assert ours.cost_ == pytest.approx(optimum(distances, maximize=True))
+    assert ours.cost_ == milp.score(distances, ours.children_)
+    assert ours.bound_ >= milp.score(distances, theirs.children_)
+
+
+def test_similarities_and_a_largest_size():
+    matrix = random_matrix(0, 10, "integer", 0.5)
+    fitted = DasguptaClustering(metric="precomputed_similarity", max_cluster_size=3).fit(matrix)
+    assert fitted.cost_ == fitted.bound_ == optimum(matrix)
+    assert np.bincount(fitted.labels_).max() <= 3
