@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from milp.core import newick
 from milp.core.errors import InputError
 from milp.core.instance import Instance
 from milp.core.result import Result
@@ -29,28 +28,16 @@ if TYPE_CHECKING:
 def normalize(tree: Any, graph: Any = None, **reading: Any) -> normalization.Normalization:
     """Turn a binary tree over k disjoint prisms into one of cost 48k², step by step.
 
-    Without `graph`, the tree is a result, a tree or Newick, over the vertices of `prisms:K`.
+    Without `graph`, the tree is a result, or its leaves are the vertices of `prisms:K`.
     """
     if graph is not None:
         instance = load(graph, **reading)
     elif isinstance(tree, Result):
         instance = tree.instance
     else:
-        tree = tree if isinstance(tree, Tree) else _newick_tree(tree)
+        tree = load_tree(tree)
         instance = _prisms_under(tree)
     return normalization.normalize(instance, binary_tree(tree, instance))
-
-
-def _newick_tree(source: Any) -> Tree:
-    if not isinstance(source, str | os.PathLike):
-        raise InputError("a linkage has no names: give the graph too")
-    if isinstance(source, str) and source.lstrip().startswith("(") and not os.path.isfile(source):  # noqa: PTH113
-        names, parent = newick.parse(source)
-    else:
-        text = read_text(source)
-        with blaming(label_of(source)):
-            names, parent = newick.parse(text)
-    return Tree(tuple(names), parent)
 
 
 def _prisms_under(tree: Tree) -> Instance:

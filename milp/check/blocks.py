@@ -6,7 +6,7 @@ import numpy as np
 
 from milp.check.common import Arrays, Graph, Ints, require, within
 
-MAX_BLOCK, MAX_PIECE_WORK, MAX_SPLITS, MAX_PAIR_WORK = 12, 10**8, 10**6, 8 * 10**9
+MAX_BLOCK, MAX_PIECE_WORK, MAX_SPLITS, MAX_PAIR_WORK = 12, 10**8, 10**5, 8 * 10**9
 NEVER = -(2**62)
 # A piece is its size, the gain inside it, and the pieces that it splits into. Each gets a number.
 Catalogue = dict[tuple[int, int, frozenset[tuple[int, int]]], int]

@@ -15,7 +15,7 @@ SHOWN_LEAVES = 120
 
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("tree", metavar="TREE", help="Newick over the vertices of prisms:K, as a file or as text")
+    add("tree", metavar="TREE", help="a tree over the vertices of prisms:K, as for score")
     add("--graph", metavar="INPUT", help="the prisms, if their vertices have other names")
     add("-o", "--output", metavar="FILE", help="write the normalized tree as Newick")
     add("--json", action="store_true", help="print one JSON object, with every step")

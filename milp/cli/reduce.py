@@ -89,7 +89,8 @@ def _answer(
     if arguments.tree:
         tree = binary_tree(arguments.tree, graph)
     elif arguments.solve:
-        keywords = shared.solve_keywords(arguments) | {"maximize": graph is reduction.graph}
+        keywords = shared.solve_keywords(arguments)
+        keywords["maximize"] = graph is reduction.graph
         with shared.live_progress() as progress:
             result = solve(graph, progress=progress, **keywords)
         tree, found = result.tree, {"cost": result.cost, "bound": result.bound}

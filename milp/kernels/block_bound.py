@@ -5,7 +5,7 @@ Nothing here loads a kernel until blocks have been found.
 
 from collections.abc import Callable
 from itertools import combinations, combinations_with_replacement
-from math import comb
+from math import comb, isqrt
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 # These keep the bound to seconds, and within what the checker agrees to recompute.
 MAX_KINDS = 200
-MAX_PAIR_WORK = 1_500_000_000
+MAX_SPLITS = 80_000
 MAX_PIECE_WORK = 100_000_000
 
 
@@ -44,14 +44,13 @@ class PairBound(NamedTuple):
     @property
     def value(self) -> int:
         """No tree costs less, the problem's offset aside."""
-        block, background, tails, heads, gains = self.partition
-        n = len(block)
+        n, background = len(self.partition.block), self.partition.background
         counts = [sum(len(alike.members) for alike in kind) for kind in self.kinds]
         earned = sum(
             most * (counts[i] * counts[j] if i < j else comb(counts[i], 2))
             for (i, j), most in self.most.items()
         )
-        loose = gains[block[tails] != block[heads]]
+        loose = self.partition.gains[self.partition.loose]
         from_loose = int(np.maximum(2 * loose, n * loose).sum())
         return background * (n**3 - n) // 3 - earned // (sum(counts) - 1) - from_loose
 
@@ -70,7 +69,7 @@ def pair_bound(problem: Problem, give_up: Callable[[], bool] = lambda: False) ->
     partition = find_partition(problem)
     if partition is None or (kinds := _sort_into_kinds(partition, give_up)) is None:
         return None
-    from milp.kernels.block_pairs import pair_table, pair_work
+    from milp.kernels.block_pairs import pair_table
 
     pieces = [kind[0].block.pieces for kind in kinds]
     pairs = [
@@ -78,10 +77,6 @@ def pair_bound(problem: Problem, give_up: Callable[[], bool] = lambda: False) ->
         for i, j in combinations_with_replacement(range(len(kinds)), 2)
         if i < j or len(kinds[i]) > 1 or len(kinds[i][0].members) > 1
     ]
-    # On few vertices, a bound has to be far cheaper than the plain recurrence.
-    allowed = np.clip(3 ** min(problem.n, 30) // 100, 10**7, MAX_PAIR_WORK)
-    if sum(pair_work(pieces[i], pieces[j]) for i, j in pairs) > allowed:
-        return None
     most = {}
     other_blocks = int(partition.block.max())
     for i, j in pairs:
@@ -95,12 +90,17 @@ def _sort_into_kinds(partition: Partition, give_up: Callable[[], bool]) -> list[
     from milp.kernels.block_pieces import block_of
 
     kinds: dict[bytes, list[Alike]] = {}
-    work = 0
+    # The recurrences take splits²/4 steps. On few vertices, that has to stay far below 3ⁿ.
+    splits_left, work = (
+        min(MAX_SPLITS, max(4000, isqrt(3 ** min(len(partition.block), 30) // 50))),
+        0,
+    )
     for matrix, members in _by_matrix(partition):
         block = block_of(matrix)
+        splits_left -= 0 if block.kind in kinds else len(block.pieces.cut)
         kinds.setdefault(block.kind, []).append(Alike(block, members))
         work += 3 ** len(matrix)
-        if len(kinds) > MAX_KINDS or work > MAX_PIECE_WORK or give_up():
+        if len(kinds) > MAX_KINDS or splits_left < 0 or work > MAX_PIECE_WORK or give_up():
             return None
     return list(kinds.values())
 
@@ -111,11 +111,11 @@ def _by_matrix(partition: Partition) -> list[tuple[Ints, Ints]]:
     order, sizes = np.argsort(block, kind="stable"), np.bincount(block)
     place = np.empty_like(order)
     place[order] = np.arange(len(block)) - (np.cumsum(sizes) - sizes)[block[order]]
-    inside = block[tails] == block[heads]
+    inside = ~partition.loose
     rows = np.zeros((len(block), MAX_BLOCK), np.int64)
     rows[tails[inside], place[heads[inside]]] = gains[inside]
     rows[heads[inside], place[tails[inside]]] = gains[inside]
-    groups = []
+    groups: list[tuple[Ints, Ints]] = []
     for size in np.unique(sizes).tolist():
         members = order[sizes[block[order]] == size].reshape(-1, size)
         equal: dict[bytes, list[int]] = {}
@@ -156,7 +156,7 @@ def _pair_row(
     counted = (u < v) & (leaves != u) & (leaves != v)
     from_background = background * (2 * int(times[counted].sum()) // 3)
     # An edge's own ends are always under it, and are no part of the row.
-    inside = np.isin(partition.tails, vertices) & (block[partition.tails] == block[partition.heads])
+    inside = np.isin(partition.tails, vertices) & ~partition.loose
     from_ends = 2 * int(partition.gains[inside].sum())
     # Against a background of zero, an edge between the blocks is loose.
     kept = counted & (edge_of[u, v] >= 0) & (together | bool(background))

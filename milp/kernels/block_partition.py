@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from milp.core.arrays import Ints
+from milp.core.arrays import Flags, Ints
 from milp.core.problem import Problem
 
 MAX_BLOCK = 12
@@ -25,6 +25,10 @@ class Partition(NamedTuple):
     heads: Ints
     gains: Ints
 
+    @property
+    def loose(self) -> Flags:
+        return self.block[self.tails] != self.block[self.heads]
+
 
 def find_partition(problem: Problem) -> Partition | None:
     """Two or more small blocks, with some pair that gains by being cut early."""
@@ -43,12 +47,11 @@ def find_partition(problem: Problem) -> Partition | None:
 
 def _partition_against(problem: Problem, background: int) -> Partition | None:
     n = problem.n
+    tails, heads, gains = problem.tails, problem.heads, -problem.weights
     if background:
         differs = np.triu(background - problem.matrix(), 1)
         tails, heads = np.nonzero(differs)
         gains = differs[tails, heads]
-    else:
-        tails, heads, gains = problem.tails, problem.heads, -problem.weights
     if gains.max(initial=0) <= 0 or np.bincount(np.append(tails, heads)).max() >= MAX_BLOCK:
         return None
     block = _small_components(n, tails, heads)

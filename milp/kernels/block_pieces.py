@@ -28,10 +28,11 @@ class Pieces(NamedTuple):
         cls, size: Ints, weight: Ints, whole: Ints, left: Ints, right: Ints
     ) -> "Pieces":
         """Split i takes piece `whole[i]` apart. `whole` is sorted."""
-        start = np.searchsorted(whole, np.arange(len(size) + 1))
+        start: Ints = np.searchsorted(whole, np.arange(len(size) + 1))
         cut = weight[whole] - weight[left] - weight[right]
         # Unsigned indices spare the kernels a test for wrapping around.
-        return cls(size, weight, *(a.astype(np.uint32) for a in (start, left, right)), cut)
+        start, left, right = (indices.astype(np.uint32) for indices in (start, left, right))
+        return cls(size, weight, start, left, right, cut)
 
     def splits(self, piece: int) -> slice:
         return slice(self.start[piece], self.start[piece + 1])
@@ -90,7 +91,7 @@ def no_pieces() -> Pieces:
 def _subsets_by_size(n: int) -> list[tuple[Ints, Ints]]:
     """For each size from 1, the subsets of that size, and the parts of each in rising order."""
     every = np.arange(1 << n)
-    levels = []
+    levels: list[tuple[Ints, Ints]] = []
     for size in range(1, n + 1):
         subsets = every[np.bitwise_count(every) == size]
         parts = np.nonzero(subsets[:, None] & every == every)[1].reshape(len(subsets), -1)

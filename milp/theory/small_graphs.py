@@ -26,7 +26,7 @@ def connected_graphs(order: int) -> list[Instance]:
         grown[:, :, :last, :last] = graphs[:, None]
         grown[:, :, last, :last] = grown[:, :, :last, last] = neighbours
         graphs = _distinct(grown.reshape(-1, last + 1, last + 1))
-    return [from_edges(order, *np.nonzero(matrix)) for matrix in graphs]
+    return [from_edges(order, *np.argwhere(matrix).T) for matrix in graphs]
 
 
 def _distinct(graphs: Flags) -> Flags:

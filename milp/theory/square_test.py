@@ -17,7 +17,8 @@ from milp.kernels.block_pieces import Pieces
 
 def passes_square_test(pieces: Pieces) -> bool:
     """Whether, tilts included, one copy still earns at most W and a pair at most 2W."""
-    alone, table = best_alone(pieces), np.zeros((1, 1), np.int64)
+    alone = best_alone(pieces)
+    table: Ints = np.zeros((1, 1), np.int64)
     twice_own = np.zeros_like(alone)
     for size in range(1, pieces.size[-1] + 1):
         level = np.flatnonzero(pieces.size == size).tolist()

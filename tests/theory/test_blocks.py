@@ -16,6 +16,7 @@ from milp.check.common import Arrays, Graph, Refusal
 from milp.core.options import Options
 from milp.core.problem import Problem, integer_problem
 from milp.core.run import Run
+from milp.kernels import block_bound
 from milp.kernels.block_bound import block_rows, pair_bound
 from milp.kernels.block_pairs import pair_table
 from milp.kernels.block_pieces import block_of
@@ -103,6 +104,17 @@ def test_bound_trees_and_checker_agree_with_the_recurrence():
     assert found > 150 and tight > 0.6 * found and reached > 0.9 * found
 
 
+def test_loose_edges_leave_the_bound_valid_and_checkable():
+    rng = np.random.default_rng(0)
+    for _ in range(10):
+        gains = block_diag(*[rng.integers(1, 3) * (1 - np.eye(3)) for _ in range(10)])
+        # Edges from even triangles to odd ones, at most one a vertex, close no new triangle.
+        even, odd = (rng.permutation(np.arange(30).reshape(5, 2, 3)[:, k].ravel()) for k in (0, 1))
+        gains[even, odd] = gains[odd, even] = rng.integers(-1, 4, 15)
+        run = run_on(instance_of(gains))
+        assert checked(run.problem, **run.proof()[1]) == run.bound <= run.cost
+
+
 def test_every_row_holds_for_every_tree_and_for_one_exactly():
     trees, tried = [leaves_under(parent, 6) for parent in all_trees(6)], 0
     for seed in range(18):
@@ -141,8 +153,30 @@ def test_the_join_of_100_six_cycles():
 
 
 def test_copies_part_ways_where_factorizing_is_not_optimal():
-    run = run_on("copies:3:split:2:3")
-    assert (run.cost, run.bound, run.over) == (-292, -294, False)
+    run = run_on("copies:6:split:2:3")
+    assert run.bound < run.cost == -9 * 130 < -36 * 32 and not run.over
+
+
+def test_a_certificate_of_blocks_is_checked_and_fits_no_other_graph(tmp_path):
+    path, matrix = tmp_path / "proof", shuffled([PRISM] * 10)
+    result = milp.certify(matrix, maximize=True, certificate=path)
+    assert (result.bound, result.method, result.evidence) == (4800, "blocks", "checked certificate")
+    assert milp.check_certificate(matrix, path).valid
+    assert not milp.check_certificate(shuffled([PRISM] * 10, seed=1), path).valid
+
+
+def test_the_solver_keeps_within_the_checkers_limits():
+    most_splits = block_bound.MAX_SPLITS + block_bound.MAX_KINDS
+    assert most_splits <= rule.MAX_SPLITS and block_bound.MAX_PIECE_WORK <= rule.MAX_PIECE_WORK
+    assert most_splits**2 + 10**4 * most_splits <= rule.MAX_PAIR_WORK
+    varied = [random_matrix(0, 12, "integer", 1)] + [PRISM] * 3
+    assert run_on(instance_of(block_diag(*varied))).proof is None
+
+
+@pytest.mark.parametrize("solver", ["cbc", "cpsat"])
+def test_outside_solvers_prove_five_prisms(solver):
+    result = milp.solve("prisms:5", solver=solver, time_limit=600)
+    assert (result.cost, result.status) == (1200, "optimal")
 
 
 def test_other_graphs_load_no_kernel():
@@ -208,7 +242,7 @@ def test_the_checker_refuses_overflow_and_endless_work():
     heavy = Problem(24, np.array([0]), np.array([1]), np.array([2**51]))
     with pytest.raises(Refusal, match="overflow"):
         checked(heavy, np.arange(24) // 12, 2**51)
-    for size, count in ((12, 200), (6, 400)):
+    for size, count, cause in ((12, 200, "varied"), (6, 400, "splits"), (6, 135, "too long")):
         varied = [random_matrix(seed, size, "integer", 1) for seed in range(count)]
-        with pytest.raises(Refusal, match=r"varied|too long"):
+        with pytest.raises(Refusal, match=cause):
             checked(problem_of(block_diag(*varied)), np.arange(size * count) // size, 0)

@@ -48,6 +48,15 @@ def test_well_behaved(answer):
     assert [row["graphs"] for row in answer("well-behaved --census 3-5")["table"]] == [2, 6, 21]
 
 
+def test_the_census_on_a_cluster(answer):
+    from distributed import LocalCluster
+
+    settings = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": None}
+    with LocalCluster(n_workers=1, processes=False, **settings) as cluster:
+        found = answer(f"well-behaved --census 6 --scheduler {cluster.scheduler_address}")
+    assert found == answer("well-behaved --census 6")
+
+
 @pytest.mark.parametrize(("sense", "threshold"), [("--maximize", 264), ("--minimize", 308)])
 def test_reduce_there_and_back(answer, sense, threshold):
     found = answer(f"reduce yes.cnf {sense} --assignment model.txt -o graph.csv -o witness.nwk")

@@ -76,8 +76,8 @@ def test_no_step_can_be_left_out():
     assert milp.reduce_formula([(1, -1, 2), (2, 3, 3)]).triples == ((1, 2, 3), (4, 5, 6))
 
     unduplicated = Reduction(((1, 2, 3),), ((1, 2, 3),), (), (1, 2, 3))
-    # Each literal is on one side of the root with its negation, so nothing can be decoded.
-    four_and_two = "(((0,3),(2,1)),(4,5));"
+    # The root does not part variable 2 from its negation, so its sides are no assignment.
+    four_and_two = "(((0,3),(2,5)),(4,1));"
     assert milp.score(unduplicated.graph, four_and_two) == unduplicated.threshold == 48
 
     found = milp.reduce_formula([(1, 2, 3)])
@@ -123,6 +123,19 @@ def test_the_optimum_is_the_threshold_exactly_when_satisfiable(clauses, count):
         if seen.total() == count:
             break
     assert seen.total() == count
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_satisfiable_formulas_of_60_variables_are_proved(seed, tmp_path):
+    rng = random.Random(seed)
+    true = [x * rng.choice((1, -1)) for x in range(1, 9)]
+    formula = [
+        (x, -y, z * rng.choice((1, -1))) for x, y, z in (rng.sample(true, 3) for _ in range(20))
+    ]
+    found = milp.reduce_formula(formula)
+    result = milp.certify(found.graph, certificate=tmp_path / "proof", time_limit=600)
+    assert found.variables == 60 and result.cost == result.bound == found.threshold
+    assert satisfies(found.assignment(result.tree), formula)
 
 
 def test_dimacs_as_it_is_found():
