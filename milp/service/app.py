@@ -1,0 +1,65 @@
+"""The application: routes, page and documentation, behind the guard."""
+
+import sqlite3
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from fastapi import Depends, FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import FileResponse, JSONResponse
+from fastapi.staticfiles import StaticFiles
+from fastapi_offline import FastAPIOffline
+from starlette.requests import ClientDisconnect
+
+from milp.core.errors import InputError
+from milp.service import job_routes, tool_routes
+from milp.service.answers import Refusal
+from milp.service.guard import Guard, require_token
+from milp.service.messages import TaskFailed
+from milp.service.parts import Service
+from milp.service.requests import complaint
+
+_PAGE = Path(__file__).parent / "page"
+_STATUSES = {
+    ClientDisconnect: 400,
+    InputError: 422,
+    RequestValidationError: 422,
+    TaskFailed: 500,
+    OSError: 507,
+    sqlite3.Error: 507,
+}
+_REFUSALS: dict[int | str, dict[str, Any]] = {
+    "4XX": {"model": Refusal, "description": "Refused, with the cause in one line"}
+}
+
+
+def application(service: Service) -> FastAPI:
+    app = FastAPIOffline(
+        title="hcmilp",
+        summary="Hierarchical clustering of provably best Dasgupta cost.",
+        version=version("hcmilp"),
+        redoc_url=None,
+        swagger_ui_parameters={"validatorUrl": None},
+    )
+    app.state.service = service
+    app.add_middleware(Guard, settings=service.settings)
+    for kind in _STATUSES:
+        app.add_exception_handler(kind, _one_line)
+    for router in (job_routes.router, tool_routes.router):
+        app.include_router(router, dependencies=[Depends(require_token)], responses=_REFUSALS)
+    app.add_api_route("/", _page, include_in_schema=False)
+    app.mount("/page", StaticFiles(directory=_PAGE))
+    return app
+
+
+async def _page() -> FileResponse:
+    return FileResponse(_PAGE / "index.html")
+
+
+async def _one_line(request: Request, error: Exception) -> JSONResponse:
+    status = next(status for kind, status in _STATUSES.items() if isinstance(error, kind))
+    if isinstance(error, RequestValidationError):
+        return JSONResponse({"detail": complaint(error.errors()[0])}, status)
+    # The full text of an OSError holds a path on the server.
+    return JSONResponse({"detail": getattr(error, "strerror", None) or str(error)}, status)

@@ -1,0 +1,182 @@
+"""The data folder: a row in SQLite for each job, and a folder for its request and its results."""
+
+import fcntl
+import json
+import re
+import secrets
+import shutil
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from milp.core.errors import InputError
+from milp.service.answers import History, Job, JobSummary, Standing, State
+
+# Covers the jobs' folders too.
+SCHEMA_VERSION = 1
+# A job may be what brings the server down, so it is not started for ever.
+MAX_STARTS = 3
+_SCHEMA = f"""
+BEGIN;
+CREATE TABLE jobs (
+    number INTEGER PRIMARY KEY,
+    id TEXT NOT NULL UNIQUE,
+    state TEXT NOT NULL DEFAULT 'queued',
+    name TEXT NOT NULL,
+    read TEXT NOT NULL,
+    time_limit REAL NOT NULL,
+    certify INTEGER NOT NULL,
+    created TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%SZ')),
+    starts INTEGER NOT NULL DEFAULT 0,
+    cancelling INTEGER NOT NULL DEFAULT 0,
+    error TEXT,
+    progress TEXT NOT NULL DEFAULT 'null',
+    history TEXT NOT NULL DEFAULT '[]'
+);
+CREATE INDEX jobs_by_state ON jobs (state);
+PRAGMA user_version = {SCHEMA_VERSION};
+COMMIT;
+"""
+_ID_BYTES = 12
+_AS_JSON = {"progress", "history"}
+
+
+class Store:
+    """Safe to use from any thread. Reads never wait for a write to reach the disk."""
+
+    def __init__(self, data: Path, reader: sqlite3.Connection, writer: sqlite3.Connection) -> None:
+        self._files = data / "jobs"
+        self._reader = reader, threading.Lock()
+        self._writer = writer, threading.Lock()
+
+    def folder(self, job_id: str) -> Path:
+        return self._files / job_id
+
+    def new_folder(self) -> Path:
+        """Its name is the id, should it become a job."""
+        folder = self.folder(secrets.token_hex(_ID_BYTES))
+        folder.mkdir(mode=0o700)
+        return folder
+
+    def discard_unless_job(self, folder: Path) -> None:
+        if self.state(folder.name) is None:
+            shutil.rmtree(folder, ignore_errors=True)
+
+    def add(self, job_id: str, name: str, read: str, time_limit: float, certify: bool) -> None:
+        columns = "id, name, read, time_limit, certify"
+        values = job_id, name, read, time_limit, certify
+        self._write(f"INSERT INTO jobs ({columns}) VALUES (?, ?, ?, ?, ?)", *values)
+
+    def state(self, job_id: str) -> State | None:
+        rows = self._read("SELECT state FROM jobs WHERE id = ?", job_id)
+        return rows[0]["state"] if rows else None
+
+    def job(self, job_id: str) -> Job | None:
+        rows = self._read("SELECT * FROM jobs WHERE id = ?", job_id)
+        return Job(**_decoded(rows[0])) if rows else None
+
+    def newest(self, state: State | None, limit: int, offset: int) -> list[JobSummary]:
+        query = (
+            f"SELECT {', '.join(JobSummary.model_fields)} FROM jobs "
+            "WHERE state = coalesce(?, state) ORDER BY number DESC LIMIT ? OFFSET ?"
+        )
+        return [JobSummary(**_decoded(row)) for row in self._read(query, state, limit, offset)]
+
+    def queue_length(self) -> int:
+        return int(self._read("SELECT count(*) FROM jobs WHERE state = 'queued'")[0][0])
+
+    def start_next(self) -> Job | None:
+        rows = self._write(
+            "UPDATE jobs SET state = 'running', starts = starts + 1 WHERE number = "
+            "(SELECT min(number) FROM jobs WHERE state = 'queued') RETURNING *"
+        )
+        return Job(**_decoded(rows[0])) if rows else None
+
+    def finish(self, job_id: str, state: State, progress: Standing, history: History) -> None:
+        values = state, progress.model_dump_json(), json.dumps(history), job_id
+        self._write("UPDATE jobs SET state = ?, progress = ?, history = ? WHERE id = ?", *values)
+
+    def abandon(self, job_id: str, error: str) -> None:
+        """End a job that has no result."""
+        self._write(
+            "UPDATE jobs SET state = iif(cancelling, 'cancelled', 'failed'), "
+            "error = iif(cancelling, NULL, ?) WHERE id = ?",
+            error,
+            job_id,
+        )
+
+    def put_back(self, job_id: str) -> None:
+        """An orderly stop is not the job's fault. `recover` queues it again."""
+        self._write("UPDATE jobs SET starts = starts - 1 WHERE id = ?", job_id)
+
+    def cancel(self, job_id: str) -> None:
+        self._write(
+            "UPDATE jobs SET cancelling = 1, state = iif(state = 'queued', 'cancelled', state) "
+            "WHERE id = ? AND state IN ('queued', 'running')",
+            job_id,
+        )
+
+    def remove(self, job_id: str) -> None:
+        if self._write("DELETE FROM jobs WHERE id = ? RETURNING id", job_id):
+            self.discard_unless_job(self.folder(job_id))
+
+    def recover(self) -> None:
+        """Deal with what the last server left half done."""
+        self._files.mkdir(mode=0o700, exist_ok=True)
+        hopeless = "SELECT id FROM jobs WHERE state = 'running' AND (cancelling OR starts >= ?)"
+        for row in self._read(hopeless, MAX_STARTS):
+            self.abandon(row["id"], f"the server died {MAX_STARTS} times while this job ran")
+        self._write("UPDATE jobs SET state = 'queued' WHERE state = 'running'")
+        for folder in self._files.iterdir():
+            if re.fullmatch(f"[0-9a-f]{{{2 * _ID_BYTES}}}", folder.name):
+                self.discard_unless_job(folder)
+
+    def _read(self, query: str, *values: Any) -> list[sqlite3.Row]:
+        connection, lock = self._reader
+        with lock:
+            return connection.execute(query, values).fetchall()
+
+    def _write(self, query: str, *values: Any) -> list[sqlite3.Row]:
+        connection, lock = self._writer
+        with lock, connection:
+            return connection.execute(query, values).fetchall()
+
+
+@contextmanager
+def open_store(data: Path) -> Iterator[Store]:
+    """Only one server at a time can have a folder open."""
+    with ExitStack() as stack:
+        try:
+            data.mkdir(mode=0o700, parents=True, exist_ok=True)
+            lock = stack.enter_context((data / "server.lock").open("a"))
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            reader, writer = (stack.enter_context(closing(_connect(data))) for _ in range(2))
+            store = Store(data, reader, writer)
+            store.recover()
+        except BlockingIOError:
+            raise InputError(f"another server is using {data}: choose another --data") from None
+        except (OSError, sqlite3.Error) as error:
+            reason = getattr(error, "strerror", error)
+            raise InputError(f"cannot keep jobs in {data}: {reason}") from None
+        yield store
+
+
+def _connect(data: Path) -> sqlite3.Connection:
+    connection = sqlite3.connect(data / "jobs.sqlite", check_same_thread=False)
+    connection.row_factory = sqlite3.Row
+    version = connection.execute("PRAGMA user_version").fetchone()[0]
+    if version > SCHEMA_VERSION:
+        connection.close()
+        raise InputError(f"the jobs in {data} have schema version {version}: use a newer hcmilp")
+    connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;")
+    if not version:
+        connection.executescript(_SCHEMA)
+    return connection
+
+
+def _decoded(row: sqlite3.Row) -> dict[str, Any]:
+    columns = dict(row)
+    return columns | {key: json.loads(columns[key]) for key in columns.keys() & _AS_JSON}

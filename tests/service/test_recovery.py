@@ -1,0 +1,88 @@
+"""An accepted job is never lost, whatever dies."""
+
+import sqlite3
+from contextlib import closing, suppress
+
+import psutil
+import pytest
+
+from milp.core.errors import InputError
+from milp.service.store import MAX_STARTS, SCHEMA_VERSION, open_store
+
+
+def is_gone(process):
+    with suppress(psutil.NoSuchProcess):
+        return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
+    return True
+
+
+def test_a_killed_server_leaves_no_solver_and_loses_no_job(start_server):
+    first = start_server("--workers", "1")
+    finished = first.solve("karate")
+    interrupted = first.start_hard_job(solver="highs", model="triplet", graph="gnp:25:0.5:1")
+    queued = first.submit("florentine")
+    first.until(lambda: any("milp.backends" in str(p.cmdline()) for p in first.descendants()))
+    family = first.descendants()
+    first.process.kill()
+    first.until(lambda: all(map(is_gone, family)))
+
+    second = start_server("--workers", "1")
+    assert second.job(finished["id"]) == finished
+    second.until(lambda: second.job(interrupted)["progress"])
+    second.http.delete(f"/jobs/{interrupted}")
+    assert second.ended(interrupted)["result"]["n"] == 25
+    assert second.ended(queued)["result"]["status"] == "optimal"
+
+    second.start_hard_job()
+    family = second.descendants()
+    second.process.terminate()
+    assert second.process.wait(60) == 0 and all(map(is_gone, family))
+
+
+def test_a_job_whose_worker_dies_fails_alone(strict_server):
+    doomed = strict_server.start_hard_job()
+    waiting = strict_server.submit("karate")
+    for process in strict_server.descendants():
+        if "milp.service.worker" in process.cmdline():
+            process.kill()
+    job = strict_server.ended(doomed)
+    assert job["state"] == "failed" and job["error"].startswith("the worker died")
+    assert strict_server.ended(waiting)["result"]["cost"] == 853
+    assert strict_server.solve("a b\n")["state"] == "done"
+
+
+def new_job(store):
+    job_id = store.new_folder().name
+    store.add(job_id, "graph", "read it", 1, False)
+    return job_id
+
+
+def test_a_job_that_brings_the_server_down_is_given_up_but_orderly_stops_are_free(tmp_path):
+    with open_store(tmp_path) as store:
+        job_id = new_job(store)
+    for orderly in [True] * MAX_STARTS + [False] * MAX_STARTS:
+        with open_store(tmp_path) as store:
+            assert store.start_next().id == job_id
+            if orderly:
+                store.put_back(job_id)
+    with open_store(tmp_path) as store:
+        assert store.start_next() is None
+        assert "server died" in store.job(job_id).error
+
+
+def test_a_restart_honours_a_cancellation_and_clears_only_its_own_leftovers(tmp_path):
+    with open_store(tmp_path) as store:
+        job_id, upload = new_job(store), store.new_folder()
+        store.start_next()
+        store.cancel(job_id)
+    (upload.parent / "notes").mkdir()
+    with open_store(tmp_path) as store:
+        assert store.state(job_id) == "cancelled"
+    assert {folder.name for folder in upload.parent.iterdir()} == {job_id, "notes"}
+
+
+def test_jobs_from_a_newer_version_are_left_alone(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "jobs.sqlite")) as connection:
+        connection.execute(f"PRAGMA user_version = {SCHEMA_VERSION + 1}")
+    with pytest.raises(InputError, match="newer"), open_store(tmp_path):
+        pass
