@@ -1,5 +1,6 @@
 """A process that loads solvers and kernels once, then forks a fresh, watched child for each run."""
 
+import gc
 import logging
 import multiprocessing
 import os
@@ -47,7 +48,9 @@ def _forked(job: Job, cores: list[int], memory_limit: float, harness: Connection
     answers, sender = _forking.Pipe(duplex=False)
     compiling = _forking.RawValue("d")
     child = _forking.Process(target=_perform, args=(job, cores, sender, compiling, harness))
+    gc.freeze()  # or the child's collections would copy the pages that it shares
     child.start()
+    gc.unfreeze()
     sender.close()
     try:
         return _watched(child, answers, job, compiling, memory_limit)

@@ -101,6 +101,8 @@ class Section:
 
     def _run_row(self, record: Record) -> dict[str, Any]:
         answer, yardstick = record.answer, self._standards.yardstick
+        is_late = answer.outcome == "optimal" and not is_solved(record)
+        notes = [answer.message, "past the limit" * is_late, *self._standards.shortfalls(record)]
         return self._heading(record) | {
             "outcome": answer.outcome,
             "seconds": answer.seconds,
@@ -110,7 +112,7 @@ class Section:
             "time ratio": self._time_ratio(record),
             "cost ratio": self._cost_ratio(record),
             "yardsticks": answer.seconds / yardstick if yardstick and answer.seconds else None,
-            "note": "; ".join(filter(None, [answer.message, *self._standards.shortfalls(record)])),
+            "note": "; ".join(filter(None, notes)),
         }
 
     def _summary_row(self, label: str, runs: list[Record]) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from milp.bench.sources import graph_files
 from milp.core.errors import InputError
 from milp.core.instance import Sense
 from milp.core.options import DEFAULT_TIME_LIMIT
+from milp.generators import SHIPPED as BUILT_IN_GRAPHS
 from milp.io.source import blaming, read_text
 
 FORMAT_VERSION = 1
@@ -72,6 +73,11 @@ def suites_named(words: list[str]) -> list[Suite]:
         if suite := _suite(word, Path(), ()):
             name = word if suite.name in suites else suite.name
             suites[name] = replace(suite, name=name)
+        elif word not in BUILT_IN_GRAPHS and ":" not in word and not Path(word).exists():
+            raise InputError(
+                f"{word!r} is no suite, folder, file or built-in graph: "
+                f"the suites are {', '.join(shipped_names())}"
+            )
         else:
             singles.append(_case(word, Path()))
     return [*suites.values(), *([Suite("given graphs", singles)] if singles else [])]

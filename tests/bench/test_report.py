@@ -1,0 +1,159 @@
+"""Figures, flags and pages, from stored runs with made-up figures."""
+
+import csv
+import json
+import os
+import shutil
+import subprocess
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from bs4 import BeautifulSoup
+
+from milp.bench.charts import charts_of
+from milp.bench.known import KnownValues
+from milp.bench.report import Report
+from milp.bench.store import Store
+
+INFINITY = float("inf")
+
+
+def keep(bench, records):
+    store = Store(bench.folder)
+    with store.locked():
+        for order, record in enumerate(records):
+            store.add(replace(record, order=order))
+
+
+def rows_of(path):
+    with Path(path).open(newline="") as file:
+        return list(csv.DictReader(file))
+
+
+@pytest.fixture
+def contest(record):
+    return [
+        record("a", "fast", 1, 100, 100),
+        record("a", "slow", 8, 100, 100),
+        record("b", "fast", 5, 200, 200),
+        record("b", "slow", 10, 200, 200),
+        record("c", "fast", 20, 300, 300),
+        record("c", "slow", 60, 400, 240, history=[[0, 600, 0], [10, 400, 0]]),
+        record("d", "recurrence", 2, 50, 50, n=20),
+    ]
+
+
+def test_summary_figures_are_as_worked_out_by_hand(bench, contest):
+    keep(bench, contest)
+    assert bench() == 0
+    fast, slow, _ = rows_of(bench.folder / "summary.csv")
+    assert [(row["solved"], row["within_3_s"]) for row in (fast, slow)] == [("3", "1"), ("2", "0")]
+    assert float(fast["faster_than_recurrence"]) == pytest.approx(3 * 2 * 3**4 / 26)
+    expected = {
+        "mean_seconds": (18 * 20 * 70) ** (1 / 3) - 10,
+        "mean_gap": 0.4,
+        "primal_integral": (8 + 10 + (10 * 0.5 + 50 * 0.25)) / 3,
+        "time_ratio": 4,
+        "total_time_ratio": 78 / 26,
+        "cost_ratio": (4 / 3) ** (1 / 3),
+    }
+    assert {key: float(slow[key]) for key in expected} == pytest.approx(expected)
+
+
+def test_charts_plot_times_ratios_and_gaps(contest):
+    cactus, profile, gaps = charts_of(Report(contest, KnownValues()).sections[0])
+    assert cactus.values["slow"] == [8, 10, INFINITY]
+    assert (profile.values["fast"], profile.values["slow"]) == ([1, 1, 1], [8, 2, INFINITY])
+    assert gaps.values["slow"] == [0, 0, 0.4]
+
+
+@pytest.mark.parametrize(
+    ("sense", "cost", "bound", "row", "status", "note"),
+    [
+        ("minimize", 100, 90, "100,90,", 0, ""),
+        ("minimize", 100, 90, "95,92,", 0, "known cost 95; known bound 92"),
+        ("minimize", 100, 90, "89,,", 1, "known cost 89"),
+        ("minimize", 100, 90, ",101,", 1, "known bound 101"),
+        ("minimize", 100.4, 100.4, "100,,0.5", 0, ""),
+        ("maximize", 90, 100, "95,98,", 0, "known cost 95; known bound 98"),
+        ("maximize", 90, 100, "101,,", 1, "known cost 101"),
+        ("maximize", 90, 100, ",89,", 1, "known bound 89"),
+    ],
+)
+def test_runs_are_held_against_a_reference(bench, record, sense, cost, bound, row, status, note):
+    keep(bench, [record("g.gml", "mine", 1, cost, bound, sense)])
+    text = f"\ufeffInstance, Sense,cost,bound,tolerance\r\nreal/g.gml,{sense},{row}\r\n"
+    Path("known.csv").write_text(text)
+    assert bench("--reference", "known.csv") == status
+    assert bench.out.startswith("FAILED") == bool(status)
+    assert rows_of(bench.folder / "runs.csv")[0]["note"] == note
+    assert bench() == status, "the folder keeps its reference"
+
+
+def test_the_shipped_table_knows_a_graph_under_any_name(bench, record):
+    from milp.bench.runs import fingerprint
+    from milp.io import load
+
+    keep(bench, [replace(record("x", "y", 1, 854, 854), fingerprint=fingerprint(load("karate")))])
+    assert bench() == 1
+    assert "past a tree of 853 from the best known table" in bench.out
+
+
+def test_only_certificates_make_a_value_optimal(bench, record):
+    certified = {"evidence": "checked certificate"}
+    records = [
+        record("a", "certify", 1, 10, 10, **certified),
+        record("b", "certify", 1, 18, 25, "maximize", **certified),
+        record("b", "default", 1, 20, 20, "maximize", evidence="exact arithmetic"),
+        record("c", "sparse/cbc", 1, 30, 30, evidence="outside solver"),
+    ]
+    keep(bench, records)
+    assert bench("--write-table", "table.csv") == 0
+    values = [(row["cost"], row["bound"], row["status"]) for row in rows_of("table.csv")]
+    assert values == [("10", "10", "optimal"), ("20", "25", "open"), ("30", "", "open")]
+
+
+def test_a_newer_or_damaged_result_is_named(bench, contest):
+    keep(bench, contest[:1])
+    (path,) = bench.folder.glob("runs/*.json")
+    newer = json.dumps(json.loads(path.read_text()) | {"format_version": 2})
+    for text, cause in (newer, "newer hcmilp"), (newer[:50], "delete it"):
+        path.write_text(text)
+        assert bench() == 2
+        assert path.name in bench.err and cause in bench.err
+
+
+NAMES = ["=1+1", "<img src=x onerror=document.write(1)>", "</table><script>x()</script>", 'a,"b']
+
+
+@pytest.fixture
+def hostile(bench, record):
+    records = [record(name, "mine", 1, 10, 10) for name in [*NAMES, "\x1b[2J\r=2"]]
+    records.append(record(NAMES[2], "other", 1, 9, 5))
+    keep(bench, [replace(r, setting=replace(r.setting, suite=NAMES[1])) for r in records])
+    assert bench() == 1
+
+
+def test_names_stay_text_in_the_csv_and_the_terminal(bench, hostile):
+    names = [row["instance"] for row in rows_of(bench.folder / "runs.csv")]
+    assert names[:5] == ["'=1+1", *NAMES[1:], r"\x1b[2J\r=2"]
+    assert "\x1b" not in bench.out and "\r" not in bench.out
+
+
+def test_names_stay_text_in_a_browser(bench, hostile, tmp_path):
+    browser = shutil.which("chromium")
+    if not browser and not os.environ.get("HCMILP_REQUIRE_BROWSER"):
+        pytest.skip("needs chromium")
+    flags = "headless disable-gpu no-first-run disable-background-networking dump-dom"
+    flags += " disable-component-update disable-sync" + " no-sandbox" * (os.geteuid() == 0)
+    command = [browser, *(f"--{flag}" for flag in flags.split()), f"--user-data-dir={tmp_path}/c"]
+    # Chromium's socket needs a short path.
+    environment = {key: value for key, value in os.environ.items() if key != "TMPDIR"}
+    command.append((bench.folder / "report.html").as_uri())
+    shown = subprocess.check_output(command, env=environment, timeout=120)
+    page = BeautifulSoup(shown, "html.parser")
+    assert not page.select("script, img, link, [src], [href]")
+    assert set(NAMES) <= {cell.text for cell in page.select("td")}
+    assert page.h2.text == NAMES[1] and NAMES[2] in page.select_one("h1 + .failed").text
+    assert len(page.select("figure svg")) == 3
