@@ -8,12 +8,15 @@ from typing import Any, NamedTuple
 
 import networkx as nx
 
+from milp.core.errors import InputError
 from milp.core.instance import Instance, Sense
 from milp.core.result import FORMAT_VERSION
 from milp.theory.behaviour import Verdict, behaviour
 
 # Graphs to a task: enough to dwarf the cost of sending it to another machine.
 CHUNK = 100
+# Every graph of this order is within reach of the tests, so none can end a long census early.
+MAX_ORDER = 10
 _TEST_ORDER = ("bipartite", "co-bipartite", "pair", "triple", "square")
 
 MapFunction = Callable[..., Iterable[Any]]
@@ -61,6 +64,12 @@ def take_census(
     graphs: Sequence[Instance], sense: Sense, map_function: MapFunction = map
 ) -> Census:
     """`map_function` is `map`, or its like from a pool or a cluster."""
+    for number, graph in enumerate(graphs, 1):
+        if graph.n > MAX_ORDER:
+            raise InputError(
+                f"graph {number} is too large for the census: it has {graph.n:,} vertices, "
+                f"and the limit is {MAX_ORDER}"
+            )
     chunks = [graphs[first : first + CHUNK] for first in range(0, len(graphs), CHUNK)]
     answers = map_function(partial(_entries, sense=sense), chunks)
     return Census(sense, tuple(entry for entries in answers for entry in entries))

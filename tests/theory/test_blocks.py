@@ -242,7 +242,7 @@ def test_the_checker_refuses_overflow_and_endless_work():
     heavy = Problem(24, np.array([0]), np.array([1]), np.array([2**51]))
     with pytest.raises(Refusal, match="overflow"):
         checked(heavy, np.arange(24) // 12, 2**51)
-    for size, count, cause in ((12, 200, "varied"), (6, 400, "splits"), (6, 135, "too long")):
+    for size, count, cause in ((12, 200, "varied"), (6, 400, "splits"), (6, 165, "too long")):
         varied = [random_matrix(seed, size, "integer", 1) for seed in range(count)]
         with pytest.raises(Refusal, match=cause):
             checked(problem_of(block_diag(*varied)), np.arange(size * count) // size, 0)

@@ -188,3 +188,5 @@ def test_a_census_of_a_file_through_another_map(census, tmp_path):
     path.write_text("Bw\nB\n")
     with pytest.raises(milp.InputError, match="line 2"):
         milp.census(path)
+    with pytest.raises(milp.InputError, match="graph 2 is too large"):
+        milp.census(["cycle:5", "karate"])
