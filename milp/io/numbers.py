@@ -1,7 +1,8 @@
 """Numbers as people and spreadsheets write them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,9 @@ from milp.core.errors import InputError
 from milp.io.listing import shown
 
 MISSING = frozenset({"", "na", "n/a", "#n/a", "null", "none", "-", "–", "—", ".", "?"})
+_BLANK = ("", "NA")
+_REMEDY = "say --decimal comma or --decimal point"
+_SAMPLE = 100
 _TRUTH = {"true": "1", "false": "0"}
 _GROUPING = "[ '’\u00a0\u202f]"
 _NUMBER = re.compile(
@@ -50,27 +54,44 @@ class Numbers:
     def __init__(self, decimal: str | None = None) -> None:
         self.mark = decimal
         self._doubt: str | None = None
+        self._assumed_point = False
 
     def read(self, cells: Sequence[Any], lines: Ints | int | None) -> Floats:
         """A missing cell becomes NaN."""
-        if self.mark != "comma" and self._doubt is None:
-            try:
-                return np.array(cells, float)
-            except (ValueError, TypeError, OverflowError):
-                pass
-        places = np.broadcast_to(0 if lines is None else lines, len(cells)).tolist()
+        if len(cells) and not isinstance(cells[0], str):
+            with suppress(ValueError, TypeError, OverflowError):
+                return np.array(cells, float).reshape(len(cells))
         texts = list(map(str, cells))
+        self.mark = self.mark or _evident_mark(texts[:_SAMPLE])
+        with suppress(ValueError):
+            return self._plain(texts)
+        places = np.broadcast_to(0 if lines is None else lines, len(cells)).tolist()
         first_place = dict(zip(texts[::-1], places[::-1], strict=True))
-        spelled = {text: _normal(text) for text in dict.fromkeys(texts)}
-        self.mark = self.mark or _evident_mark(list(spelled.values()))
-        values = {text: self._value(text, spelled[text], first_place[text]) for text in spelled}
+        self.mark = self.mark or _evident_mark(dict.fromkeys(texts))
+        values = {text: self._value(text, first_place[text]) for text in dict.fromkeys(texts)}
         return np.array([values[text] for text in texts], float)
 
     def finish(self) -> None:
         if self._doubt and self.mark != "comma":
             raise InputError(self._doubt)
+        if self._assumed_point and self.mark == "comma":
+            raise InputError(f"the numbers have both points and commas: {_REMEDY}")
 
-    def _value(self, cell: str, spelled: str, line: int) -> float:
+    def _plain(self, texts: list[str]) -> Floats:
+        """The quick way, for cells with nothing but digits and the decimal mark."""
+        joined = "\n".join(texts)
+        if self.mark == "comma":
+            if "." in joined:
+                raise ValueError("points that group digits")
+            texts = joined.replace(",", ".").split("\n")
+        self._assumed_point |= not self.mark and "." in joined
+        try:
+            return np.array(texts, float)
+        except ValueError:
+            return np.array(["nan" if text in _BLANK else text for text in texts], float)
+
+    def _value(self, cell: str, line: int) -> float:
+        spelled = _normal(cell)
         if spelled in MISSING:
             return np.nan
         place = f"line {line}: " if line else ""
@@ -81,8 +102,7 @@ class Numbers:
             raise InputError(f"{place}{shown(cell)} is not a number{manner}")
         if not self.mark and mark == "comma":
             self._doubt = self._doubt or (
-                f"{place}the comma in {cell} may mark decimals or thousands: "
-                "say --decimal comma or --decimal point"
+                f"{place}the comma in {cell} may mark decimals or thousands: {_REMEDY}"
             )
         digits = re.sub(f"{_GROUPING}|[{',' if mark == 'point' else '.'}]", "", digits)
         value = float(digits.replace(",", "."))
@@ -94,10 +114,10 @@ def _normal(cell: str) -> str:
     return _TRUTH.get(spelled, spelled)
 
 
-def _evident_mark(cells: list[str]) -> str | None:
+def _evident_mark(cells: Iterable[str]) -> str | None:
     for cell in cells:
         if "," in cell or "." in cell:
-            digits = cell.removesuffix("%").rstrip()
+            digits = _normal(cell).removesuffix("%").rstrip()
             marks = [mark for mark, spelling in _SPELLINGS.items() if spelling.fullmatch(digits)]
             if len(marks) == 1:
                 return marks[0]

@@ -109,6 +109,7 @@ DAMAGED = [
     ("a.graphml", '<!DOCTYPE g [<!ENTITY a "b">]><graphml/>', "entities"),
     ("a.net", "*Vertices 2\n*Edges\n1 3", "line 3: vertex 3 is not among"),
     ("a.paj", "*Vertices 2\n*Network b\n*Vertices 2", "line 3: a second network"),
+    ("a.mtx", MTX.replace("general", "a\x16"), r"real a\\x16"),
     ("a.mtx", MTX + "2 3 0", "not square"),
     ("a.mtx", MTX + "2 2 2\n1 2 1", "declares 2 entries, but the file has 1"),
     ("a.mtx", MTX + "2 2 1\n1 2 x", "line 3: x is not a number"),
@@ -190,7 +191,7 @@ def test_any_edit_gives_a_graph_or_a_message(seed, at, removed, inserted):
     try:
         graph = load_text(text[:at] + inserted + text[at + removed :], filename)
     except InputError as error:
-        assert "\n" not in str(error)
+        assert str(error).isprintable()
     else:
         assert ((graph.tails < graph.heads) & (graph.heads < graph.n)).all()
         assert np.isfinite(graph.weights).all()

@@ -10,6 +10,7 @@ import pytest
 
 from milp import InputError
 from milp.io import load_text, summary
+from milp.io.tables.names import indexed
 
 
 def edges(text, filename="graph.txt", **options):
@@ -170,6 +171,7 @@ RING = "".join(f"p{v},p{(v + 1) % 9}\n" for v in range(9))
     [
         ("a;b;1,234\nb;c;2", "line 1: the comma in 1,234", {"decimal": "point"}, 1236),
         ("a;b;1,234\nb;c;2", "--decimal", {"decimal": "comma"}, 3.234),
+        (";a;b;c\na;0;1.200;0\nb;1.200;0;0,5\nc;0;0,5;0", "both", {"decimal": "comma"}, 1200.5),
         ("hero,villain\n" + RING, "line 1: hero,villain may be a header", {"header": True}, 9),
         ("hero,villain\n" + RING, "--no-header", {"header": False}, 10),
         ("5 4\n1 2\n2 3\n3 4\n1 5", "numbers of vertices and edges", {"header": True}, 4),
@@ -219,3 +221,12 @@ def test_vertices_are_sorted_whatever_the_order_of_the_lines():
     assert load_text("b 10\n2 a\na b").names == ("2", "10", "a", "b")
     long = "9" * 30
     assert load_text(f"1 {long}\n1 {long}8\n1 2").names == ("1", "2", long, long + "8")
+
+
+def test_long_lists_number_their_vertices_as_short_ones_do():
+    rng = np.random.default_rng(0)
+    pool = ["".join(rng.choice(list("019aZé_"), rng.integers(1, 30))) for _ in range(300)]
+    cells = rng.choice([*pool, "7", "007", "10", "9"], 30_000).tolist()
+    names, indices = indexed(cells)
+    assert names == indexed(list(set(cells)))[0]
+    assert [names[index] for index in indices] == cells

@@ -79,8 +79,10 @@ def test_impossible_cuts(options):
         cut(np.array([[0, 1, 2, 2.0]]), **options)
 
 
-# scikit-bio cannot read a name that is one punctuation mark, or nothing but apostrophes.
-NAMES = st.text("ab_ '\"():;,[]é1.#{", min_size=2, max_size=4).filter(lambda name: name.strip("'"))
+# scikit-bio cannot read a name that is nothing but punctuation.
+NAMES = st.text("ab_ '\"():;,[]é1.#{", min_size=2, max_size=4).filter(
+    lambda name: name.strip("'(),;:")
+)
 
 
 @settings(max_examples=150, deadline=None, derandomize=True, database=None)

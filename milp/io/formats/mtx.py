@@ -8,7 +8,7 @@ import numpy as np
 from milp.core.errors import InputError
 from milp.io.formats.numbered import NumberedEdges, rows_of, sizes
 from milp.io.limits import check_dense_size, check_size
-from milp.io.listing import Listing, check_count, numbered
+from milp.io.listing import Listing, check_count, numbered, shown
 from milp.io.matrices import dense_listing
 from milp.io.numbers import read_numbers
 from milp.io.reading import Reading
@@ -24,7 +24,7 @@ def read(text: str, reading: Reading) -> Listing:
         raise InputError("line 1: expected '%%MatrixMarket matrix coordinate real general' or like")
     layout, field, symmetry = (part.lower() for part in banner.groups())
     if field == "complex" or symmetry not in ("general", "symmetric"):
-        raise InputError(f"a {field} {symmetry} matrix holds no similarities")
+        raise InputError(f"a {shown(f'{field} {symmetry}')} matrix holds no similarities")
     above = "\n" * text.count("\n", 0, banner.start())
     rows = rows_of(above + text[banner.start() :], comments="%")
     line, words = next(rows, (1, []))

@@ -4,7 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import compress
+from itertools import compress, islice, repeat
 
 import numpy as np
 
@@ -39,7 +39,7 @@ class Table:
             raise InputError("the file has no rows of data")
         sample = self.lines[: max(4, min(_SAMPLE, _SAMPLE_CHARACTERS // len(self.lines[-1])))]
         self.separator = declared[1] if declared else _separator(sample)
-        if self.separator == _BLANKS and re.search(r"[ \t]#[ \t]", text):
+        if self.separator == _BLANKS and "#" in text and re.search(r"[ \t]#[ \t]", text):
             self.lines = [re.sub(r'[ \t]#[ \t][^"]*$', "", line) for line in self.lines]
         self._margin = 0
         head = [self.row(index) for index in range(len(sample))]
@@ -61,22 +61,36 @@ class Table:
 
     def columns(self, start: int, width: int) -> list[list[str]]:
         """The cells from row `start` on. Short rows are filled up, and long ones refused."""
-        cells: list[str] = []
         full = self._margin + width
+        columns = self._even_columns(start, full) or self._uneven_columns(start, full)
+        if any(map(any, columns[: self._margin])):
+            raise InputError("the first column is empty at the top of the table, but not below")
+        return [list(map(str.strip, column)) for column in columns[self._margin :]]
+
+    def _even_columns(self, start: int, full: int) -> list[list[str]] | None:
+        """One split of the whole text, with a cell between the rows that shows where each ends."""
+        if self._quoted:
+            return None
+        joined = f"{self.separator}\0{self.separator}".join(self.lines[start:])
+        cells, rows = next(_split([joined], self.separator, False)), len(self) - start
+        if len(cells) != rows * (full + 1) - 1 or cells[full :: full + 1].count("\0") != rows - 1:
+            return None
+        return [cells[at :: full + 1] for at in range(full)]
+
+    def _uneven_columns(self, start: int, full: int) -> list[list[str]]:
+        cells: list[str] = []
         for row in _split(self.lines[start:], self.separator, self._quoted):
             if len(row) != full:
                 if self.separator == "\t" and all(map(is_number, " ".join(row).split())):
                     # Among numbers, a space may have slipped in for a tab.
                     row = [word for cell in row for word in cell.split() or [""]]
                 if len(trimmed(row)) > full:
-                    raise self.ragged(start + len(cells) // full, width)
+                    raise self.ragged(start + len(cells) // full, full - self._margin)
                 row = (row + [""] * full)[:full]
             cells += row
         if len(cells) != full * (len(self) - start):
             raise InputError("a quote is never closed")
-        if any(any(cells[at::full]) for at in range(self._margin)):
-            raise InputError("the first column is empty at the top of the table, but not below")
-        return [list(map(str.strip, cells[at::full])) for at in range(self._margin, full)]
+        return [cells[at::full] for at in range(full)]
 
     def _refuse_totals(self) -> None:
         label, *cells = self.row(len(self) - 1) or [""]
@@ -104,18 +118,20 @@ def _content_lines(text: str) -> tuple[list[str], Ints]:
     lines = text.split("\n")
     if '"' in text:
         _join_quoted(lines)
-    # A mark that starts a cell in mid-line belongs to a name, as in a list of hashtags.
-    marks = "".join(
-        mark
-        for mark in "#%"
-        if mark not in text or not re.search(rf'^(?!{mark} ).*?[,;|\t "]{mark}\w', text, re.M)
-    )
+    marks = "".join(mark for mark in "#%" if not _starts_names(mark, text))
     comment = re.compile(r"\s*(?:[#%](?:[#%\s]|$)|//|```" + (f"|[{marks}])" if marks else ")"))
     kept = [
         bool(content := line.lstrip(_FILLER)) and not (content[0] in "#%/`" and comment.match(line))
         for line in lines
     ]
     return list(compress(lines, kept)), np.flatnonzero(kept) + 1
+
+
+def _starts_names(mark: str, text: str) -> bool:
+    """Whether it starts a cell in mid-line, outside a comment, as in a list of hashtags."""
+    found = re.finditer(rf'{mark}(?<=[,;|\t "]{mark})\w', text)
+    starts = (text.rfind("\n", 0, hit.start()) + 1 for hit in islice(found, _SAMPLE))
+    return any(not text.startswith(f"{mark} ", start) for start in starts)
 
 
 def _join_quoted(lines: list[str]) -> None:
@@ -136,7 +152,7 @@ def _join_quoted(lines: list[str]) -> None:
 def _split(lines: Sequence[str], separator: str, quoted: bool = True) -> Iterator[list[str]]:
     if not quoted:
         split_at = None if separator == _BLANKS else separator
-        yield from (line.split(split_at) for line in lines)
+        yield from map(str.split, lines, repeat(split_at))
         return
     if separator == _BLANKS:
         lines = [line.replace("\t", " ").strip() for line in lines]

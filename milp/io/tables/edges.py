@@ -1,7 +1,6 @@
 """A table whose rows are edges."""
 
 import re
-from collections.abc import Sequence
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from milp.io.numbers import is_missing, is_number, read_numbers
 from milp.io.reading import Reading
 from milp.io.tables.cells import Table
 from milp.io.tables.headers import end_columns
+from milp.io.tables.names import indexed
 from milp.io.tables.preamble import counts_rows, edge_preamble, skipped_note
 from milp.io.weights import WEIGHT_WORDS, weight_column, word
 
@@ -54,7 +54,7 @@ def edge_listing(
     for column in (sources, targets):
         if "" in column:
             raise InputError(f"{_place(lines, column.index(''))}an edge needs two vertices")
-    names, indices = _indexed(sources + targets)
+    names, indices = indexed(sources + targets)
     listing = Listing("edge list", names, indices[: len(sources)], indices[len(sources) :])
     listing.lines = lines
     others = [at for at in range(len(columns)) if at not in ends and (at or ends[0] != 1)]
@@ -127,28 +127,3 @@ def _weights(cells: list[str], lines: Ints | None, reading: Reading) -> Floats:
                 f"{_place(lines, row)}the weight is missing: fill it in, or say --unweighted"
             )
     return weights
-
-
-def _indexed(cells: list[str]) -> tuple[Sequence[str], Ints]:
-    """The names in sorted order, whole numbers first and by value, and each cell's index."""
-    if (numbers := _plain_integers(cells)) is not None:
-        values, indices = np.unique(numbers, return_inverse=True)
-        return list(map(str, values.tolist())), indices
-    seen: dict[str, int] = {}
-    first_rows = np.fromiter(map(seen.setdefault, cells, range(len(cells))), np.int64, len(cells))
-    digits = sorted(sorted(filter(str.isdigit, seen)), key=len)
-    names = digits + sorted(name for name in seen if not name.isdigit())
-    rank = np.empty(len(cells), np.int64)
-    rank[[seen[name] for name in names]] = np.arange(len(names))
-    return names, rank[first_rows]
-
-
-def _plain_integers(cells: list[str]) -> Ints | None:
-    """The cells' values, if printing those gives the cells back: 007 is a name, not a 7."""
-    joined = " ".join(cells)
-    digits = joined.replace(" ", "")
-    if not (digits.isascii() and digits.isdigit()):
-        return None
-    numbers = np.fromstring(joined, np.int64, sep=" ")
-    lengths = 1 + np.searchsorted(10 ** np.arange(1, 18), numbers, "right")
-    return numbers if len(numbers) == len(cells) and lengths.sum() == len(digits) else None
