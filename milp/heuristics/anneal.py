@@ -18,6 +18,8 @@ QUICK_WORK_LIMIT = 100_000_000
 CYCLE_SWEEPS = (4, 12, 36, 108, 324, 972)
 # Below this order fusing gains nothing, and its Python steps would slow the other threads.
 FUSION_ORDER = 256
+# Up to this order, a move in a graph with negative weights prices every place in the tree.
+ALL_PLACES_ORDER = 64
 # Temperatures are in mean edge weights.
 COLD = 0.25
 
@@ -29,7 +31,9 @@ class Annealer:
         problem = run.problem
         self._run = run
         self._graph = graph or adjacency(problem.n, problem.tails, problem.heads, problem.weights)
-        self._strangers = 0 if problem.weights.min() > 0 else problem.n if problem.n <= 64 else 1
+        self._strangers = 0
+        if problem.weights.min() < 0:
+            self._strangers = problem.n if problem.n <= ALL_PLACES_ORDER else 1
         self._unit = float(np.abs(problem.weights).mean())
         self._state = np.array([seed, 0], np.int64)
         self._scratch = np.empty(4 * problem.n, np.uint32)
@@ -79,7 +83,7 @@ class Annealer:
         # The second stretch settles choices between nearly equal weights.
         for high, low, share in ((hot, COLD, 0.85), (COLD, COLD / 100, 0.1), (0.0, 0.0, 0.05)):
             self.cool(high, low, power, share * work, share * seconds)
-        self.offer_fused()
+        self._offer_fused()
 
     def parent(self) -> Ints:
         return unlinked(self._nodes)
@@ -88,7 +92,7 @@ class Annealer:
         if self.cost < self._run.cost:
             self._run.offer_tree(self.parent(), self.cost)
 
-    def offer_fused(self) -> None:
+    def _offer_fused(self) -> None:
         """Offer the best of this tree and the run's, region by region."""
         trees = self._run.parent, self.parent()
         self.offer()
@@ -133,7 +137,7 @@ def keep_improving(run: Run, seconds: float, seed: int, graph: Adjacency | None 
     annealer, rng = Annealer(run, seed, graph), np.random.default_rng(seed)
     while annealer.sweeps < 1 and run.seconds < end and not run.over:
         annealer.cool(0.0, 0.0, 0.0, SLICE_WORK // 5)
-    annealer.offer_fused()
+        annealer.offer()
     for sweeps in itertools.cycle(CYCLE_SWEEPS):
         left = end - run.seconds
         if left <= 0 or run.over or not annealer.sweeps:

@@ -155,7 +155,7 @@ def _best_scale(load: Ints, weights: Ints, gain: int) -> tuple[int, int]:
     loaded = np.flatnonzero(load)
     load, weights = load[loaded], weights[loaded]
     order = np.argsort(-load / weights)
-    edge = order[min(np.searchsorted(np.cumsum(load[order]), gain), len(order) - 1)]
+    edge = order[np.searchsorted(np.cumsum(load[order])[:-1], gain)]
     scale = max(1, int(load[edge] // weights[edge]))
     over = load // scale >= weights
     return scale, int((load[over] - scale * weights[over]).sum())

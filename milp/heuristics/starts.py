@@ -11,13 +11,14 @@ from milp.kernels.contraction import contract, merge_densest
 from milp.kernels.linked_tree import Adjacency
 from milp.kernels.signed_cut import flip_sweep
 
+Split = Callable[[Run, Adjacency], Flags | None]
+
 # A round of linkage makes every merge that is at least this share as dense as the densest.
 LINKAGE_SLACK = 0.6
 # Cuts go on down to this share of the vertices, and linkage does the rest.
 SMALLEST_PART = 1 / 64
-# METIS holds the interpreter lock, for about a second at this many edges.
-METIS_EDGE_LIMIT = 2_500_000
-METIS_SECONDS_PER_EDGE = 3e-6
+# Cuts may take this share of the time left.
+CUT_SHARE = 0.5
 # Flipping is given about this many turns of a vertex for each second of the run.
 FLIPS_PER_SECOND = 1_000_000
 # Annealing finds the perfect cuts of graphs with more arcs a vertex than this.
@@ -30,16 +31,10 @@ def offer_linkage(run: Run, graph: Adjacency) -> None:
 
 def offer_cuts(run: Run, graph: Adjacency) -> None:
     """Balanced least cuts by METIS; with negative weights, the most negative cuts."""
-    problem, seed = run.problem, run.options.seed
-    smallest = SMALLEST_PART * problem.n
-    if problem.weights.min() < 0:
-        sweeps = int(np.clip(FLIPS_PER_SECOND * run.seconds_left / problem.n, 5, 300))
-        parent = _divide(run, graph, lambda part: _negative_cut(run, part, sweeps), smallest)
-    elif problem.m <= min(METIS_EDGE_LIMIT, run.seconds_left / METIS_SECONDS_PER_EDGE):
-        parent = _divide(run, graph, lambda part: _bisection(part, seed), smallest)
-    else:
-        return
-    run.offer_tree(parent)
+    split = _negative_cut if run.problem.weights.min() < 0 else _least_cut
+    parent = _divide(run, graph, split, CUT_SHARE * run.seconds_left)
+    if not run.over:
+        run.offer_tree(parent)
 
 
 def _average_linkage(run: Run, graph: Adjacency) -> Ints:
@@ -55,18 +50,19 @@ def _average_linkage(run: Run, graph: Adjacency) -> Ints:
     return parent
 
 
-def _divide(
-    run: Run, graph: Adjacency, split: Callable[[Adjacency], Flags], smallest: float
-) -> Ints:
+def _divide(run: Run, graph: Adjacency, split: Split, seconds: float) -> Ints:
+    """Split for about that long. Each side gets half of the time that its parent left."""
     n = joined = graph.n
-    side = split(graph) if n > smallest and len(graph.head) and not run.over else None
+    started = run.seconds
+    wanted = n > SMALLEST_PART * run.problem.n and len(graph.head) and seconds > 0 and not run.over
+    side = split(run, graph) if wanted else None
     # Lopsided cuts are left to linkage, which also keeps this recursion shallow.
     if side is None or not 0.05 < side.mean() < 0.95:
         return _average_linkage(run, graph)
-    parent = np.full(2 * n - 1, -1)
+    parent, each = np.full(2 * n - 1, -1), (seconds - (run.seconds - started)) / 2
     for inside in (side, ~side):
         part = contract(graph, np.where(inside, np.cumsum(inside) - 1, -1))
-        subtree = _divide(run, part, split, smallest)
+        subtree = _divide(run, part, split, each)
         _embed(parent, subtree, np.flatnonzero(inside), joined, 2 * n - 2)
         joined += part.n - 1
     return parent
@@ -78,21 +74,13 @@ def _embed(parent: Ints, subtree: Ints, leaves: Ints, first_inner: int, above: i
     parent[number[:-1]] = number[subtree]
 
 
-def _bisection(graph: Adjacency, seed: int) -> Flags:
-    import pymetis
+def _least_cut(run: Run, graph: Adjacency) -> Flags | None:
+    from milp.heuristics.metis import bisection
 
-    # METIS may be built with 32-bit sums.
-    weights = np.ceil(graph.weight * min(1, 2**29 / int(graph.weight.sum()))).astype(np.int64)
-    cut = pymetis.part_graph(
-        2,
-        pymetis.CSRAdjacency(graph.start, graph.head.astype(np.int64)),
-        eweights=weights,
-        options=pymetis.Options(ufactor=200, seed=seed),
-    )
-    return np.asarray(cut.vertex_part) == 1
+    return bisection(run, *graph)
 
 
-def _negative_cut(run: Run, graph: Adjacency, sweeps: int) -> Flags:
+def _negative_cut(run: Run, graph: Adjacency) -> Flags:
     if (perfect := _perfect_cut(graph)) is not None:
         return perfect
     rng = np.random.default_rng(run.options.seed)
@@ -100,6 +88,7 @@ def _negative_cut(run: Run, graph: Adjacency, sweeps: int) -> Flags:
     rise = np.diff(np.concatenate([[0], np.cumsum(graph.weight)])[graph.start])
     # The pull on a vertex from a random split is about this strong.
     spread = float(np.linalg.norm(graph.weight)) / graph.n**0.5
+    sweeps = int(np.clip(FLIPS_PER_SECOND * run.seconds_left / run.problem.n, 5, 300))
     for temperature in np.linspace(spread, 0, sweeps):
         if run.over:
             break

@@ -38,9 +38,13 @@ class Adjacency(NamedTuple):
 
 def adjacency(n: int, tails: Ints, heads: Ints, weights: Ints) -> Adjacency:
     graph = Adjacency.empty(n, 2 * len(weights))
-    # One type of array, so that the kernel is compiled once.
-    _fill_arcs(graph, *(np.require(part, np.int64, "CW") for part in (tails, heads, weights)))
+    _fill_arcs(graph, _plain(tails), _plain(heads), _plain(weights))
     return graph
+
+
+def _plain(values: Ints) -> Ints:
+    """One type of array, so that each kernel is compiled once."""
+    return np.require(values, np.int64, ("C", "W"))
 
 
 @kernel
@@ -61,7 +65,7 @@ def linked(graph: Adjacency, parent: Ints) -> tuple[Nodes, int]:
     """The linked form of a parent array, and its cost."""
     nodes = np.zeros(len(parent), NODE)
     first, leaf_at = np.zeros((2, len(parent)), np.int32)
-    _link(nodes, np.require(parent, np.int64, "CW"), first, leaf_at)
+    _link(nodes, _plain(parent), first, leaf_at)
     return nodes, _weigh_cuts(graph, nodes, first, leaf_at)
 
 

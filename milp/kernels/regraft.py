@@ -43,6 +43,9 @@ def anneal(
     A subtree feels the temperature times its size to the `power`, so whole clusters can move while
     single vertices stay put. With `hot` at 0 no move raises the cost. `state` carries the random
     generator and the count of turns from call to call. `scratch` has two entries a node.
+
+    Negative weights drive a subtree away from its neighbours, so the paths to that many random
+    `strangers` are priced too.
     """
     change, done, next_cooling, temperature = 0, 0, 0, 0.0
     while done < work:
@@ -56,6 +59,7 @@ def anneal(
         sibling = nodes[joint].left + nodes[joint].right - pruned
         if joint < 0 or (random >> 30) * size > 2**10 * LOPSIDED * nodes[sibling].size:
             continue
+        # Large signed trees end in clusters with no weight inside, whose shape does not matter.
         if 0 < strangers < len(graph.start) - 1 and size > 1 and nodes[joint].cut == 0:
             continue
         _replace(nodes, joint, sibling)
@@ -117,7 +121,6 @@ def _neighbours(
 
 @kernel
 def _add_stranger(nodes: Nodes, random: int, mark: int, scratch: Ints, count: int) -> int:
-    """Negative weights drive a subtree away from its neighbours, so list a random leaf too."""
     leaf = random % ((len(nodes) + 1) // 2)
     if abs(nodes[leaf].mark) == mark:
         return count

@@ -24,12 +24,20 @@ def solve(run: Run) -> None:
     if run.over or not problem.m:
         return
     graph = adjacency(problem.n, problem.tails, problem.heads, problem.weights)
-    offer_linkage(run, graph)
-    if problem.n >= CUT_ORDER:
-        offer_cuts(run, graph)
+    _offer_starts(run, graph)
     seeds = [options.seed + (thread << 31) for thread in range(options.threads)]
     tasks = [partial(keep_improving, run, run.seconds_left, seed, graph) for seed in seeds[1:]]
     side_by_side(run, [partial(_bound_and_improve, run, graph), *tasks])
+
+
+def _offer_starts(run: Run, graph: Adjacency) -> None:
+    if graph.n < CUT_ORDER:
+        offer_linkage(run, graph)
+    elif run.options.threads > 1:
+        side_by_side(run, [partial(start, run, graph) for start in (offer_linkage, offer_cuts)])
+    else:
+        offer_linkage(run, graph)
+        offer_cuts(run, graph)
 
 
 def _bound_and_improve(run: Run, graph: Adjacency) -> None:

@@ -11,6 +11,7 @@ from milp.core.run import Run
 from milp.core.tree import Tree, balanced_parents, parents_of
 from milp.core.verify import verified_cost
 from milp.generators import builtin
+from milp.heuristics import metis
 from milp.heuristics.anneal import Annealer, improve_once, keep_improving, quick_tree
 from milp.heuristics.starts import offer_cuts, offer_linkage
 from milp.kernels.contraction import contract
@@ -142,6 +143,16 @@ def test_cuts_find_planted_communities():
     before = run.cost
     offer_cuts(run, graph_of(run))
     assert run.cost < before / 2
+
+
+def test_a_large_graph_is_bisected_in_a_child_that_ends_with_the_run(monkeypatch):
+    run = run_on(builtin("planted:500:2:1"))
+    graph = graph_of(run)
+    in_process = metis.bisection(run, *graph)
+    monkeypatch.setattr(metis, "IN_PROCESS_ARCS", 0)
+    assert np.array_equal(metis.bisection(run, *graph), in_process)
+    run.stop("interrupted")
+    assert metis.bisection(run, *graph) is None
 
 
 def test_a_bipartite_mesh_is_maximized_at_once():
