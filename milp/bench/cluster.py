@@ -1,8 +1,10 @@
 """Work on a Dask cluster. Tasks carry their data, so the machines share no files."""
 
+import logging
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
+from importlib import metadata
 from typing import Any
 
 from milp.core.errors import InputError
@@ -21,9 +23,20 @@ def connected(address: str) -> Iterator[Any]:
         raise InputError(f"no Dask scheduler answers at {address!r}: {error}") from None
     with client:
         try:
+            _check_installed(client)
             yield client
         except (CancelledError, distributed.comm.CommClosedError):
             raise InputError(f"lost the Dask scheduler at {address!r}") from None
+
+
+def _check_installed(client: Any) -> None:
+    try:
+        client.run_on_scheduler(metadata.version, "hcmilp")
+        workers = client.run(metadata.version, "hcmilp")
+    except ImportError:
+        raise InputError("install hcmilp where the Dask scheduler and its workers run") from None
+    if not workers:
+        logging.getLogger("milp").info("waiting for a worker to join the cluster")
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""Performing the planned runs, here or on a cluster, and yielding each as it finishes."""
+"""Performing the planned runs, here or on a cluster, and handing over each as it finishes."""
 
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -13,7 +13,7 @@ from milp.bench.runs import Answer, Record
 from milp.core.options import available_cores
 
 # Runs that wait at the scheduler beyond those at work, so that a cluster that adapts sees demand.
-BACKLOG = 64
+BACKLOG = 16
 
 Keeper = Callable[[Record], None]
 

@@ -17,6 +17,7 @@ from milp.io.source import blaming, read_text
 
 FORMAT_VERSION = 1
 BEST_KNOWN = SHIPPED / "best_known.csv"
+_SHIPPED_SOURCE = "the best known table"
 
 
 class Known(NamedTuple):
@@ -29,17 +30,19 @@ class Known(NamedTuple):
 
 
 class KnownValues:
-    """A row is matched by its fingerprint if it has one, and else by its file's name."""
+    """A row is matched by its fingerprint if it has one, else by its file's name and any folder."""
 
     def __init__(self, reference: Path | None = None) -> None:
         self._rows: dict[tuple[str, str], list[Known]] = defaultdict(list)
         if reference:
             self._read(reference, "the reference table")
-        self._read(BEST_KNOWN, "the best known table")
+        self._read(BEST_KNOWN, _SHIPPED_SOURCE)
 
     def about(self, record: Record) -> list[Known]:
-        by_name = record.setting.instance, record.setting.sense
-        return self._rows.get(by_name, []) + self._rows.get(record.problem, [])
+        """The user's rows come first."""
+        keys = dict.fromkeys([record.origin, PurePosixPath(record.origin).name, record.fingerprint])
+        rows = [row for key in keys for row in self._rows.get((key, record.setting.sense), [])]
+        return sorted(rows, key=lambda row: row.source == _SHIPPED_SOURCE)
 
     def _read(self, path: Path, source: str) -> None:
         lines = read_text(path).split("\n")
@@ -62,7 +65,7 @@ class KnownValues:
         if sense not in ("minimize", "maximize"):
             raise InputError(f"the sense is minimize or maximize, not {sense!r}")
         cost, bound, tolerance = (_number(cells[key]) for key in ("cost", "bound", "tolerance"))
-        name = cells["fingerprint"] or PurePosixPath(cells["instance"]).name
+        name = cells["fingerprint"] or "/".join(PurePosixPath(cells["instance"]).parts[-2:])
         self._rows[name, sense].append(Known(cost, bound, abs(tolerance or 0), source))
 
 

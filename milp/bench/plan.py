@@ -4,6 +4,7 @@ import logging
 import math
 import shutil
 import time
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -48,7 +49,7 @@ class Planned:
 
     def record(self, answer: Answer, machine: dict[str, Any]) -> Record:
         now = datetime.now(UTC).isoformat(timespec="seconds")
-        graph = self.fingerprint, self.n, self.m
+        graph = self.case.origin, self.fingerprint, self.n, self.m
         keywords = self.configuration.keywords
         return Record(self.setting, keywords, *graph, self.order, now, machine, answer)
 
@@ -86,12 +87,14 @@ def _runs(suite: Suite, commands: Mapping[str, str], threads: int, local: bool) 
         for configuration in configurations:
             _check_runs_here(configuration, configuration.threads or threads)
     limits = float(suite.time_limit), suite.memory_limit and float(suite.memory_limit)
+    namesakes = Counter(name for name, _ in {(case.name, case.origin) for case in suite.cases})
     runs = []
     for case, graph, senses in _readable(suite.cases):
+        name = case.name if namesakes[case.name] == 1 else case.origin
         facts = fingerprint(graph), graph.n, graph.m
         for sense, seed, entry in product(senses, range(suite.seeds), configurations):
             cores = entry.threads or threads
-            setting = Setting(suite.name, case.name, sense, entry.name, seed, cores, *limits)
+            setting = Setting(suite.name, name, sense, entry.name, seed, cores, *limits)
             runs.append(Planned(setting, case, entry, *facts))
     if not runs:
         raise InputError(f"the suite {suite.name!r} has no graph, or no configuration")

@@ -57,6 +57,7 @@ class Record:
 
     setting: Setting
     keywords: dict[str, Any]
+    origin: str
     fingerprint: str
     n: int
     m: int

@@ -24,7 +24,6 @@ SHIPPED = (_PACKAGE if (_PACKAGE / "instances").is_dir() else _PACKAGE.parent) /
 # The keys of a suite file: the type of each, and the type of its items if it has any.
 _KEYS: dict[str, tuple[Any, Any, str]] = {
     "format_version": (int, None, "a whole number"),
-    "description": (str, None, "text"),
     "instances": (list, str, "a list of names"),
     "include": (list, str, "a list of suites"),
     "senses": (list, str, "a list of senses"),
@@ -47,12 +46,18 @@ class Case(NamedTuple):
     reading: dict[str, Any] = {}  # noqa: RUF012 (never changed)
     optional: bool = False
 
+    @property
+    def origin(self) -> str:
+        """A built-in name, or a file's name with that of its folder."""
+        if isinstance(self.source, str):
+            return self.source
+        return f"{self.source.parent.resolve().name}/{self.name}"
+
 
 @dataclass(frozen=True)
 class Suite:
     name: str
     cases: list[Case]
-    description: str = ""
     configurations: list[str] = field(default_factory=lambda: ["default"])
     seeds: int = 1
     threads: int | None = None

@@ -79,6 +79,8 @@ def record():
         outcome = "crashed" if cost is None else "optimal" if cost == bound else "feasible"
         setting = Setting("suite", instance, sense, configuration, 0, 1, 60.0, None)
         answer = Answer(outcome, "", seconds, cost, bound, **more)
-        return Record(setting, {}, f"of {instance}", n, 30, 0, "2020-01-01", {}, answer)
+        return Record(
+            setting, {}, f"real/{instance}", f"of {instance}", n, 30, 0, "2020-01-01", {}, answer
+        )
 
     return make

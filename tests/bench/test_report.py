@@ -91,6 +91,13 @@ def test_runs_are_held_against_a_reference(bench, record, sense, cost, bound, ro
     assert bench() == status, "the folder keeps its reference"
 
 
+def test_a_row_for_another_folders_file_does_not_apply(bench, record):
+    keep(bench, [record("g.gml", "mine", 1, 100, 100)])
+    for name, status in ("other/g.gml", 0), ("graphs/real/g.gml", 1), ("g.gml", 1):
+        Path("known.csv").write_text(f"instance,cost\n{name},50\n")
+        assert bench("--reference", "known.csv") == status
+
+
 def test_the_shipped_table_knows_a_graph_under_any_name(bench, record):
     from milp.bench.runs import fingerprint
     from milp.io import load

@@ -53,6 +53,13 @@ def test_a_folder_skips_what_is_no_graph_and_says_so(caplog):
     assert "skipped mine/b.gml" in caplog.text
 
 
+def test_files_of_one_name_go_by_their_folders():
+    for weight, folder in enumerate("ab", 1):
+        Path(folder).mkdir()
+        Path(folder, "g.txt").write_text(f"x y {weight}\n")
+    assert [run.setting.instance for run in planned("a/g.txt", "b/g.txt")] == ["a/g.txt", "b/g.txt"]
+
+
 def test_a_suite_file_finds_its_files_beside_itself():
     Path("study/graphs").mkdir(parents=True)
     Path("study/graphs/one.txt").write_text("a b 2\nb c 3\n")

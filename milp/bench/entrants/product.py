@@ -9,16 +9,14 @@ from milp.backends import DEFAULT_SOLVER, backend_named
 from milp.bench.runs import Answer, Job
 from milp.core.result import Result
 
-# Between them, these reach the kernels of each method.
+# Between them, these reach the kernels of each method. Only the heuristic uses all its seconds.
 _WARM_UPS = (
-    ("gnp:10:0.5:0", "auto"),
-    ("prisms:3", "auto"),
-    ("gnp:26:0.3:0", "auto"),
-    ("gnp:26:0.3:0", "branch"),
-    ("gnp:26:0.3:0", "subsets"),
-    ("planted:300:4:0", "heuristic"),
+    ("prisms:3", "auto", 5.0),
+    ("gnp:14:0.5:1", "auto", 5.0),
+    ("gnp:18:0.3:4", "branch", 5.0),
+    ("gnp:19:0.5:0", "subsets", 5.0),
+    ("planted:300:4:1", "heuristic", 0.5),
 )
-_WARM_UP_SECONDS = 0.2
 
 
 def prepare(keywords: dict[str, Any]) -> None:
@@ -31,8 +29,8 @@ def prepare(keywords: dict[str, Any]) -> None:
 
 @cache
 def _warm_up() -> None:
-    for graph, method in _WARM_UPS:
-        solve(graph, method=method, time_limit=_WARM_UP_SECONDS)
+    for graph, method, seconds in _WARM_UPS:
+        solve(graph, method=method, time_limit=seconds)
 
 
 def answer(job: Job) -> Answer:
