@@ -12,10 +12,10 @@ from milp.core.tree import Tree
 from milp.kernels.block_pairs import pair_table, split_values
 from milp.kernels.block_pieces import Block
 
-# What one search may look at before it gives up: about a minute, and a gigabyte.
+# A search gives up past this many array cells in all, or `_MAX_CELLS` at once.
 MAX_WORK = 10**10
 _WORK_PER_SPLIT = 1000
-_MAX_CELLS = 5 * 10**7
+_MAX_CELLS = 2 * 10**7
 
 Cluster = tuple[int, ...]
 
@@ -114,6 +114,7 @@ class CopiesSearch:
             if copy and cluster[copy - 1] == piece:
                 allowed &= options >= chosen[:, -1:]  # equal pieces choose in rising order
             rows, columns = np.nonzero(allowed)
+            self._spend(len(rows) * len(cluster))
             chosen, regret = np.column_stack([chosen[rows], columns]), total[rows, columns]
         splits = chosen + self._pieces.start[list(cluster)]
         left, right = np.sort(self._pieces.left[splits]), np.sort(self._pieces.right[splits])

@@ -1,7 +1,7 @@
 """The prism's pieces and splits, and Table 1."""
 
 from collections import Counter
-from itertools import combinations, permutations, product
+from itertools import permutations, product
 
 import networkx as nx
 import numpy as np
@@ -52,12 +52,11 @@ def splits_of(piece):
 def test_the_prism_has_18_optimal_trees_in_three_classes():
     best = [parent for parent in all_trees(6) if plain_cost(MATRIX, parent) == 48]
     automorphisms = [p for p in permutations(range(6)) if np.all(MATRIX[np.ix_(p, p)] == MATRIX)]
-    classes = Counter(
-        min(
-            sorted(mask(p[v] for v in c) for c in clusters_of(tree, 6)) for p in automorphisms
-        ).__repr__()
-        for tree in best
-    )
+
+    def image(tree, moved):
+        return tuple(sorted(mask(moved[v] for v in cluster) for cluster in clusters_of(tree, 6)))
+
+    classes = Counter(min(image(tree, moved) for moved in automorphisms) for tree in best)
     assert list(classes.values()) == [6, 6, 6]
     assert len({tuple(sorted(map(len, clusters_of(tree, 6)))) for tree in best}) == 2
 
@@ -176,7 +175,4 @@ def test_only_prisms_are_taken_for_prisms():
     for other in [*cubic, ring, nx.cycle_graph(6)]:
         assert found(other)[0] is None and found(nx.disjoint_union(PRISM, other))[0] is None
     assert prism.find_prisms(instance_of(2 * MATRIX)) is None
-    assert all(
-        found(nx.restricted_view(PRISM, [], gone))[0] is None
-        for gone in combinations(PRISM_EDGES, 1)
-    )
+    assert all(found(nx.restricted_view(PRISM, [], [edge]))[0] is None for edge in PRISM_EDGES)
