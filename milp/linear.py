@@ -57,8 +57,15 @@ class Rows:
             np.concatenate([self.equal, other.equal]),
         )
 
-    def __getitem__(self, chosen: Flags | slice) -> "Rows":
+    def __getitem__(self, chosen: Flags | Ints | slice) -> "Rows":
         return Rows(self.matrix[chosen], self.sides[chosen], self.equal[chosen])
+
+    def distinct(self) -> "Rows":
+        """Without repeated inequalities, as told by a random fingerprint of each."""
+        fingerprint = self.matrix @ np.random.default_rng(0).integers(
+            2**50, size=self.matrix.shape[1]
+        )
+        return self[np.sort(np.unique(fingerprint + self.sides, return_index=True)[1])]
 
     def violated_by(self, values: Ints) -> Flags:
         slack = self.matrix @ values - self.sides

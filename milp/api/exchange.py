@@ -20,6 +20,7 @@ from milp.core.run import Run
 from milp.formulations import formulate
 from milp.io import load
 from milp.io.source import blaming, label_of, read_text
+from milp.methods.strengthening import root_of
 
 FORMAT_VERSION = 1
 RELAXATION_NOTE = (
@@ -29,6 +30,8 @@ RELAXATION_NOTE = (
 LARGEST_WEIGHT_RANGE = 1e-2, 1e9
 # Some readers have a limit on the length of a line.
 NAME_WIDTH = 200
+# The most time that goes into the rows of a sparse model.
+ROOT_SECONDS = 20
 
 
 class Exported(NamedTuple):
@@ -53,6 +56,8 @@ def export(
     run = _idle_run(instance, maximize)
     formulation = formulate(model, run.problem)
     program = formulation.model()
+    if root := root_of(run, formulation, ROOT_SECONDS):
+        program = program.with_rows(root.wider_rows())
     factor = _factor(instance) * (1 if run.units.unit > 0 else -1)
     exported = Exported(
         model, program.variables, len(program.rows), formulation.relaxation, _plain(factor)

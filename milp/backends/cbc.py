@@ -67,11 +67,11 @@ def _settings(task: Task, objective: FloatObjective) -> dict[str, object]:
         "ratioGap": 0,
         "allowableGap": 0,
         "cutoff": objective.cutoff,
-        # With a good cutoff at hand, plain branching beats all of these on every model.
+        # With a good cutoff at hand, these cost more than they save.
         "cuts": "off",
         "heuristics": "off",
         "preprocess": "off",
-        "strongBranching": 0,
+        "strongBranching": 5 if task.tight else 0,
         # Seed 0 would mean the time of day.
         "randomCbcSeed": task.seed % (2**31 - 1) + 1,
     }

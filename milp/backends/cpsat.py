@@ -20,8 +20,9 @@ class _Solutions(cp_model.CpSolverSolutionCallback):
 
 def solve(task: Task, listener: Listener) -> None:
     model, solver = _model(task), cp_model.CpSolver()
-    for name, value in _settings(task).items():
-        setattr(solver.parameters, name, value)
+    text = " ".join(f"{name}: {value}" for name, value in _settings(task).items())
+    if not solver.parameters.parse_text_format(text):
+        raise VerificationError("CP-SAT rejected its settings")
     # Bounds arrive as floats, which past 2^53 are not exact.
     solver.best_bound_callback = lambda bound: listener.bound(int(bound) - (abs(int(bound)) >> 50))
     finished = threading.Event()
@@ -78,10 +79,18 @@ def _settings(task: Task) -> dict[str, object]:
         "catch_sigint_signal": False,
         # This part of presolve has been reported to cut off optima in OR-Tools 9.15.
         "presolve_inclusion_work_limit": 0,
-        # The bound comes from the LP, so it gets every row and is solved to the end.
+        # The bound comes from the LP, so the LP may use every row, and leads the search.
         "linearization_level": 2,
-        "add_lp_constraints_lazily": False,
+        "search_branching": "LP_SEARCH",
+        "add_lp_constraints_lazily": task.tight,
+        "new_constraints_batch_size": 200,
         "root_lp_iterations": 1_000_000,
+        "cut_level": 0,
+        "use_sat_inprocessing": False,
         "cp_model_probing_level": 0,
         "symmetry_level": 0,
+        # Left alone, a few workers would each override these settings, and none run the full LP.
+        "subsolver_params": '{name: "as_set"}',
+        "extra_subsolvers": '["as_set", "core"]',
+        "num_full_subsolvers": task.threads,
     }

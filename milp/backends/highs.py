@@ -58,6 +58,7 @@ def _settings(task: Task, objective: FloatObjective) -> dict[str, bool | int | f
         "mip_heuristic_run_rens": False,
         "mip_heuristic_run_rins": False,
         "mip_heuristic_run_root_reduced_cost": False,
+        "mip_pscost_minreliable": 2,
     }
 
 

@@ -17,7 +17,7 @@ from milp.backends.task import POLL_SECONDS, WIND_UP_SECONDS, Listener, Task
 from milp.core.errors import VerificationError
 from milp.core.processes import python_module, workspace
 
-# Up to this many entries in the rows, solvers answer a request to stop within moments, and a
+# Up to this many variables and entries, solvers answer a request to stop within moments, and a
 # fresh process would cost more than the solve.
 SMALL_TASK = 10_000
 
@@ -31,7 +31,7 @@ def solve(solver: str, task: Task, listener: Listener) -> None:
     elif not len(task.costs):
         listener.solution(task.costs)
         listener.bound(0)
-    elif rows.matrix.nnz <= SMALL_TASK:
+    elif rows.matrix.nnz + len(task.costs) <= SMALL_TASK:
         backend_named(solver)(task, listener)
     else:
         _solve_in_child(solver, task, listener)

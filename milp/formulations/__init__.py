@@ -21,19 +21,26 @@ def formulate(name: str, problem: "Problem") -> "Formulation":
     """Refuses a model that is too large before any of it is built."""
     if name not in MODELS:
         raise InputError(f"unknown model {name!r}: choose from {', '.join(MODELS)}")
-    variables, rows = _size(name, problem)
-    if rows > MAX_ROWS:
-        smaller = [f"--model {other}" for other in MODELS if _size(other, problem)[1] <= MAX_ROWS]
+    if limit := _limit_passed(name, problem):
+        variables, rows = _size(name, problem)
+        smaller = [f"--model {other}" for other in MODELS if not _limit_passed(other, problem)]
         instead = " or ".join([*smaller, "solve with no --solver or --model"])
         raise InputError(
             f"the {name} model of {problem.n:,} vertices would have {variables:,} variables and "
-            f"{rows:,} rows, past the limit of {MAX_ROWS:,} rows: use {instead}"
+            f"{rows:,} rows, past the limit of {limit}: use {instead}"
         )
     return _class_named(name)(problem)
 
 
 def _class_named(name: str) -> "type[Formulation]":
     return getattr(import_module(f"milp.formulations.{name}"), MODELS[name])
+
+
+def _limit_passed(name: str, problem: "Problem") -> str | None:
+    if _size(name, problem)[1] > MAX_ROWS:
+        return f"{MAX_ROWS:,} rows"
+    most = _class_named(name).max_vertices
+    return f"{most} vertices" if problem.n > most else None
 
 
 def _size(name: str, problem: "Problem") -> tuple[int, int]:

@@ -1,5 +1,6 @@
 """What every formulation provides: a model, and the way from its solutions to trees."""
 
+import math
 from abc import ABC, abstractmethod
 from itertools import combinations
 from typing import ClassVar
@@ -22,6 +23,8 @@ class Formulation(ABC):
     relaxation: ClassVar[bool] = False
     # Whether the model is valid only without negative weights.
     shifted: ClassVar[bool] = True
+    # For a model whose size does not show all the memory that it takes.
+    max_vertices: ClassVar[float] = math.inf
 
     def __init__(self, problem: Problem) -> None:
         self.problem = problem.nonnegative() if self.shifted else problem

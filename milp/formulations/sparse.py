@@ -11,9 +11,13 @@ from milp.core.builder import TreeBuilder
 from milp.formulations.base import LeafFormulation, names_of
 from milp.linear import Model, Rows
 
+ROWS_AT_ONCE = 4
+
 
 class SparseTriplet(LeafFormulation):
     relaxation = True
+    # Finding rows takes a table of n³ distances.
+    max_vertices = 400
 
     @staticmethod
     def size(n: int, m: int) -> tuple[int, int]:
@@ -61,7 +65,7 @@ class SparseTriplet(LeafFormulation):
     def missing_rows(self, values: Ints) -> Rows:
         """Some edge of a tree that spans a set is cut where that set first splits."""
         z = self.on_grid(values)
-        cores = {tuple(self._core(z, members)) for members in self._build(z)[1]}
+        cores = {tuple(self._core(z, members)) for members in self._build(z)[1][:ROWS_AT_ONCE]}
         matrix = sparse.lil_array((len(cores), z.size), dtype=np.int64)
         for row, core in enumerate(cores):
             matrix[row, self._spanning_zeros(z, np.array(core))] = 1
