@@ -36,7 +36,7 @@ def check_output(path: PathLike) -> None:
 
 def clusters_csv(result: Result, clusters: Ints) -> str:
     text = io.StringIO()
-    rows = zip(map(_inert, result.names), clusters.tolist(), strict=True)
+    rows = zip(map(inert, result.names), clusters.tolist(), strict=True)
     csv.writer(text, lineterminator="\n").writerows([("vertex", "cluster"), *rows])
     return text.getvalue()
 
@@ -47,7 +47,7 @@ def result_fields(result: Result, clusters: Ints | None) -> dict[str, Any]:
     return result.to_dict() | {"clusters": dict(zip(result.names, clusters.tolist(), strict=True))}
 
 
-def _inert(name: str) -> str:
+def inert(name: str) -> str:
     """A spreadsheet would run a cell that starts like a formula."""
     return f"'{name}" if name.startswith(tuple("=+-@\t\r")) and not is_number(name) else name
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from oracles import optimum, random_matrix
 from sklearn.cluster import AgglomerativeClustering
 from sklearn.datasets import make_blobs
 from sklearn.metrics import adjusted_rand_score, pairwise_distances
@@ -9,7 +10,6 @@ from sklearn.utils.estimator_checks import check_estimator
 
 import milp
 from milp import DasguptaClustering
-from oracles import optimum, random_matrix
 
 
 def test_scikit_learn_accepts_it():

@@ -12,11 +12,11 @@ import scipy.io
 import scipy.sparse
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from oracles import WEIGHT_KINDS, random_matrix
 
 import milp
 from milp import InputError
 from milp.io import load_text
-from oracles import WEIGHT_KINDS, random_matrix
 
 
 def dense(graph):

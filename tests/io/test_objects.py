@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import scipy.sparse
+from oracles import random_matrix
 from sklearn.metrics.pairwise import cosine_similarity, rbf_kernel
 from sklearn.neighbors import kneighbors_graph
 from sklearn.preprocessing import scale
@@ -16,7 +17,6 @@ from sklearn.preprocessing import scale
 import milp
 from milp import InputError
 from milp.io import load_text
-from oracles import random_matrix
 
 MATRIX = random_matrix(1, 7, "negative", 0.8)
 NAMES = list("abcdefg")

@@ -7,6 +7,7 @@ import scipy.sparse
 import skbio
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from oracles import clusters_of, instance_of, plain_cost, random_matrix
 from scipy.cluster import hierarchy
 from sknetwork.hierarchy import dasgupta_cost
 
@@ -17,7 +18,6 @@ from milp.core.linkage import cut, linkage_of
 from milp.core.sketch import sketch
 from milp.core.tree import balanced_parents, parents_of
 from milp.io import load_tree, tree_from_text
-from oracles import clusters_of, instance_of, plain_cost, random_matrix
 
 
 def random_tree(seed, names):

@@ -1,6 +1,11 @@
 """What the commands have in common: reading, solve options, live progress and reporting."""
 
-from milp.cli.shared.inputs import add_input_arguments, read_instance
+from milp.cli.shared.inputs import (
+    add_input_arguments,
+    add_reading_arguments,
+    read_instance,
+    reading_keywords,
+)
 from milp.cli.shared.options import add_sense_arguments, add_solve_options, solve_keywords
 from milp.cli.shared.progress import live_progress
 from milp.cli.shared.report import add_output_arguments, check_outputs, print_fields, report_result
@@ -8,12 +13,14 @@ from milp.cli.shared.report import add_output_arguments, check_outputs, print_fi
 __all__ = [
     "add_input_arguments",
     "add_output_arguments",
+    "add_reading_arguments",
     "add_sense_arguments",
     "add_solve_options",
     "check_outputs",
     "live_progress",
     "print_fields",
     "read_instance",
+    "reading_keywords",
     "report_result",
     "solve_keywords",
 ]

@@ -3,6 +3,7 @@
 import sys
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from dataclasses import fields
+from typing import Any
 
 from milp.core.instance import Instance
 from milp.io import load, summary
@@ -13,6 +14,10 @@ def add_input_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "input", metavar="INPUT", help="a file, - for standard input, or a built-in such as karate"
     )
+    add_reading_arguments(parser)
+
+
+def add_reading_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("reading").add_argument
     add(
         "--format",
@@ -30,9 +35,12 @@ def add_input_arguments(parser: ArgumentParser) -> None:
     add("--threshold", type=float, metavar="W", help="keep the edges of weight W or more")
 
 
+def reading_keywords(arguments: Namespace) -> dict[str, Any]:
+    return {field.name: getattr(arguments, field.name) for field in fields(Reading)}
+
+
 def read_instance(arguments: Namespace) -> Instance:
     """Load INPUT, and say on standard error what it held."""
-    options = {field.name: getattr(arguments, field.name) for field in fields(Reading)}
-    instance = load(arguments.input, **options)
+    instance = load(arguments.input, **reading_keywords(arguments))
     print(summary(instance), file=sys.stderr)
     return instance

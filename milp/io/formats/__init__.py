@@ -29,23 +29,29 @@ FORMATS = {
     "table": Format("table"),
     "edges": Format("table"),
     "matrix": Format("table"),
-    "graphml": Format("graphml", ".graphml", r"<(\w+:)?graphml[\s>]"),
-    "gexf": Format("gexf", ".gexf", r"<(\w+:)?gexf[\s>]"),
+    "graphml": Format("graphml", ".graphml", r"\A\s*+(?=<)(?s:.*?)<(\w+:)?graphml[\s>]"),
+    "gexf": Format("gexf", ".gexf", r"\A\s*+(?=<)(?s:.*?)<(\w+:)?gexf[\s>]"),
     "gml": Format("gml", ".gml", r"(^|\" )[ \t]*+graph\s*+\[\s*\w+\s"),
     "mtx": Format("mtx", ".mtx .mm", r"^[ \t]*+%%? ?MatrixMarket\s+matrix\s"),
     "pajek": Format("pajek", ".paj", r"^[ \t]*+\*vertices\s"),
-    "dimacs": Format("dimacs", ".col .clq .dimacs", r"^[ \t]*+p\s+[a-z]+\s+\d+[ \t]+\d+"),
+    "dimacs": Format("dimacs", ".col .clq .dimacs", r"^[ \t]*+p[ \t]+[a-z]{2,}[ \t]+\d+[ \t]+\d+"),
     "pace": Format("dimacs"),
     "konect": Format("konect", "", r"\A\s*+% ?(sym|asym|bip)\s"),
-    "networkx": Format("networkx", "", r"[ ,\t]\{('.*)?\}[ \t]*$"),
+    "networkx": Format("networkx", "", r"\A(#.*\n|\s)*+[^\n{]++\{('.*)?\}[ \t]*$"),
     "metis": Format("metis", ".graph .metis"),
     "graph6": Format("graph6", ".g6 .s6 .graph6", r"\A\s*+>>(graph|sparse)6<<"),
     "npy": Format("numpy", magic=(b"\x93NUMPY", b"PK\x03\x04")),
     "npz": Format("numpy", magic=(b"\x93NUMPY", b"PK\x03\x04")),
 }
 _SIGNATURE_REACH = 2**16
-# A table's cells may hold anything, even another format's signature.
-_TABLE_EXTENSIONS = (".csv", ".tsv")
+# These would otherwise pass for odd edge lists.
+_FOREIGN = {
+    "JSON": r"\{\s*+\"|\[\s*+[\[{]",
+    "a web page or other XML": r"<(\?xml|!doctype|html)",
+    "Graphviz DOT": r"(strict )?(di)?graph\b.*\{",
+    "a Newick tree": r"\(\(.*\).*;\s*\Z",
+    "a Git LFS pointer": r"version https://git-lfs",
+}
 
 
 def read_listing(content: str | bytes, filename: str, reading: "Reading") -> Listing:
@@ -68,8 +74,12 @@ def _recognized(text: str, filename: str) -> Format:
     extension = PurePath(filename.lower().removesuffix(".gz")).suffix
     start = text[:_SIGNATURE_REACH]
     for known in FORMATS.values():
-        found = known.signature and re.search(known.signature, start, re.I | re.M)
-        if found and (extension not in _TABLE_EXTENSIONS or "\n" not in start[: found.start()]):
+        if known.signature and re.search(known.signature, start, re.I | re.M):
             return known
-    by_extension = (known for known in FORMATS.values() if extension in known.extensions.split())
-    return next(by_extension, FORMATS["table"])
+    for known in FORMATS.values():
+        if extension in known.extensions.split():
+            return known
+    for kind, signature in _FOREIGN.items():
+        if re.match(signature, start.lstrip()[:1000], re.I):
+            raise InputError(f"this looks like {kind}: give an edge list, a matrix or a graph file")
+    return FORMATS["table"]

@@ -46,7 +46,7 @@ class Table:
         lower = head[len(head) // 2 :]
         filled = [[at for at, cell in enumerate(row) if cell] or [0] for row in head]
         self._margin = min(places[0] for places in filled)
-        usual = Counter(map(len, lower)).most_common(1)[0][0]
+        usual = Counter(map(len, lower + head)).most_common(1)[0][0]
         last_filled = max(places[-1] for places in filled)
         self.width = max(1, min(usual, last_filled + 1) - self._margin)
         self.head = [trimmed(row[self._margin :]) for row in head]

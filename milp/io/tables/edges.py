@@ -24,7 +24,8 @@ _USUAL_COLUMNS = 4
 
 def read_edges(table: Table, reading: Reading) -> Listing:
     start, titles = edge_preamble(table, reading.header)
-    width = len(titles) if titles else max(table.width, 2)
+    width = max(len(titles) if titles else table.width, 2)
+    titles = titles and [*titles, ""][:width]
     columns, lines = table.columns(start, width), table.numbers[start:]
     if titles and end_columns(titles) and titles[-1] in columns[-1]:
         # Files that were joined end to end repeat their header.
@@ -32,6 +33,8 @@ def read_edges(table: Table, reading: Reading) -> Listing:
         columns = [np.array(column, object)[kept].tolist() for column in columns]
         lines = lines[kept]
     listing = edge_listing(titles, columns, lines, reading)
+    if not titles and table.separator == "," and listing.weight_name and not reading.weight:
+        _refuse_split_decimals(columns)
     listing.notes += skipped_note(table, start - bool(titles))
     if titles and not end_columns(titles):
         listing.notes.append(f"header {shown(' '.join(titles).strip())}")
@@ -69,6 +72,15 @@ def edge_listing(
     if chosen is not None:
         listing.weights = _weights(named[chosen], lines, reading)
     return listing
+
+
+def _refuse_split_decimals(columns: list[list[str]]) -> None:
+    fourth = columns[3][:_SAMPLE] if len(columns) == _USUAL_COLUMNS else []
+    if fourth and all(re.fullmatch(r"\d{1,6}", c) for c in fourth):
+        raise InputError(
+            "columns 3 and 4 may be one weight with a decimal comma: "
+            "separate the cells by semicolons, or say --weight 3"
+        )
 
 
 def _place(lines: Ints | None, row: int) -> str:

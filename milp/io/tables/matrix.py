@@ -100,7 +100,7 @@ def _layout(table: Table, labelled: bool, reading: Reading) -> Layout | None:
 
 
 def _mostly_values(cells: list[str]) -> bool:
-    return 2 * sum(map(is_value, cells[:100])) > len(cells[:100])
+    return 3 * sum(map(is_value, cells[:100])) > 2 * len(cells[:100])
 
 
 def _is_data(row: list[str], labelled: bool, width: int) -> bool:
@@ -158,6 +158,11 @@ def _passes_for_matrix(table: Table, layout: Layout) -> bool:
     ends = [cell for row in table.head[-layout.n :] for cell in row[:2]]
     if any(re.fullmatch(r"0\d+", cell) for cell in ends):
         return False
+    if layout.n == 2 and len(table) > 2 and ends[:1] != ends[-1:]:
+        # Below a header, "1 2" and "2 3" are symmetric by chance.
+        return False
+    if min(map(len, map(table.row, range(-layout.n, 0)))) < table.width:
+        return all(map(is_number, ends))
     fractions = any(is_number(cell) and re.search(r"[.,]\d*[1-9]", cell) for cell in ends)
     return (layout.n == _EDGE_COLUMNS and fractions) or _body_is_symmetric(table, layout)
 

@@ -12,6 +12,7 @@ from milp.io.weights import WEIGHT_WORDS, word
 
 # With fewer rows than this, a first edge that touches no other is nothing unusual.
 _ENOUGH_ROWS = 8
+_TITLE_WORDS = ("name", "id", "node", "vertex", "user", "item", "person", "parent", "u")
 
 
 def edge_preamble(table: Table, header: bool | None) -> tuple[int, list[str] | None]:
@@ -51,7 +52,7 @@ def _titles(table: Table, index: int) -> list[str]:
     # R leaves out the title of its column of row numbers.
     if len(titles) == table.width - 1 and _numbered_below(table, index):
         return ["", *titles]
-    return titles + [""] * (table.width - len(titles))
+    return titles
 
 
 def _numbered_below(table: Table, index: int) -> bool:
@@ -125,14 +126,23 @@ def _is_header(table: Table, index: int) -> bool:
         return True
     if all(map(str.isdecimal, row)) and len(row) == 2:
         _refuse_sizes(table, index, names)
-    if any(map(is_number, row)) or _recurs(table, index):
+    if all(map(is_number, row[:2])) or any(map(is_number, row[2:])) or _recurs(table, index):
         return False
     stem = paired_stem(row[0], row[1])
     if stem and not any(name.lower().startswith(stem) for name in names):
         return True
-    if len(below) >= _ENOUGH_ROWS and not _has_lone_edge(table, index + 1):
+    suspect = len(below) >= _ENOUGH_ROWS or (len(below) > 1 and _stands_out(row, names))
+    if suspect and not _has_lone_edge(table, index + 1):
         raise ambiguous(table, index, "a header or an edge of its own")
     return False
+
+
+def _stands_out(row: list[str], names: list[str]) -> bool:
+    def look(name: str) -> tuple[bool, bool, bool]:
+        return " " in name, is_number(name), len(name) == 1
+
+    looks = set(map(look, names))
+    return any(word(name) in _TITLE_WORDS or look(name) not in looks for name in row[:2])
 
 
 def _refuse_sizes(table: Table, index: int, names: list[str]) -> None:
