@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from milp.core.result import figure, percentage
 from milp.core.sketch import printable
-from milp.io.outputs import _inert as inert
+from milp.io.outputs import inert
 
 _MAX_CELL = 100
 

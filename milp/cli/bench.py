@@ -15,9 +15,11 @@ from milp.bench.report import Report
 from milp.bench.runs import Record
 from milp.bench.store import Store
 from milp.bench.suites import Suite, shipped_names, suites_named
+from milp.cli import shared
 from milp.core.errors import InputError
 from milp.core.files import check_writable, write_whole
 from milp.core.sketch import printable
+from milp.io.reading import Reading
 from milp.io.source import read_text
 
 _OVERRIDES = ("configurations", "seeds", "threads", "time_limit", "memory_limit", "yardstick")
@@ -60,6 +62,7 @@ def configure(parser: ArgumentParser) -> None:
     add("--time-limit", type=float, metavar="SECONDS", help="for each run (default: 60)")
     add("--memory-limit", type=float, metavar="GIB", help="default: its cores' share of 80%%")
     add("--yardstick", action="store_true", default=None, help="time the plain recurrence too")
+    shared.add_reading_arguments(parser)
 
 
 def run(arguments: Namespace) -> int:
@@ -88,7 +91,15 @@ def run(arguments: Namespace) -> int:
 
 def _adjusted(suite: Suite, arguments: Namespace) -> Suite:
     given = {key: value for key in _OVERRIDES if (value := getattr(arguments, key)) is not None}
-    cases = [case._replace(senses=tuple(arguments.senses or case.senses)) for case in suite.cases]
+    reading = {
+        key: value
+        for key, value in shared.reading_keywords(arguments).items()
+        if value is not getattr(Reading, key)
+    }
+    cases = [
+        case._replace(senses=tuple(arguments.senses or case.senses), reading=case.reading | reading)
+        for case in suite.cases
+    ]
     return replace(suite, cases=cases, **given)
 
 

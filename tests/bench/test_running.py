@@ -159,11 +159,11 @@ def test_an_ended_harness_leaves_nothing_and_resumes(
     assert len(bench.stored()) == 4 and all(run in bench.stored() for run in before)
 
 
-def test_a_changed_file_is_run_again(bench):
-    for weight in 1, 5:
+def test_a_changed_graph_is_run_again(bench):
+    for weight, options, cost in (2, [], 14), (5, [], 20), (5, ["--unweighted"], 12):
         Path("graph.txt").write_text(f"a b {weight}\nb c 1\nc d 1\na c 1\n")
-        assert bench("graph.txt", *printing("mine", TREE), "-c", "mine") == 0
-        assert [run["answer"]["cost"] for run in bench.stored()] == [10 + 2 * weight]
+        assert bench("graph.txt", *printing("mine", TREE), "-c", "mine", *options) == 0
+        assert [run["answer"]["cost"] for run in bench.stored()] == [cost]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="runs are pinned to cores on Linux only")
