@@ -39,7 +39,9 @@ def _name_clusters(first: Nodes, second: Nodes) -> tuple[Ints, Flags]:
     keys = np.tile(np.random.default_rng(0).integers(2**63, size=count), (2, 1))
     _sum_keys(first, keys[0])
     _sum_keys(second, keys[1])
-    _, in_first, in_second = np.intersect1d(*keys, assume_unique=True, return_indices=True)
+    _, in_first, in_second = np.intersect1d(
+        keys[0], keys[1], assume_unique=True, return_indices=True
+    )
     names, shared = np.arange(2 * count).reshape(2, count), np.zeros(2 * count, np.bool_)
     names[1, in_second], shared[in_first] = in_first, True
     return names, shared
