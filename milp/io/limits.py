@@ -3,6 +3,7 @@
 from milp.core.errors import InputError
 
 MAX_BYTES = 2**30
+MAX_LINES = 30_000_000
 MAX_VERTICES = 10_000_000
 MAX_EDGES = 100_000_000
 MAX_DENSE_VERTICES = 10_000
@@ -14,6 +15,11 @@ MAX_EXPANSION = 400
 def check_bytes(size: int) -> None:
     if size > MAX_BYTES:
         raise InputError(f"it is past the limit of {MAX_BYTES // 2**30} GiB")
+
+
+def check_lines(text: str) -> None:
+    if text.count("\n") > MAX_LINES:
+        raise InputError(f"it is past the limit of {MAX_LINES:,} lines")
 
 
 def check_expansion(packed: int, size: int, allowance: int) -> None:

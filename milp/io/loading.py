@@ -1,6 +1,7 @@
 """`milp.load`: anything that holds a graph, as an instance."""
 
 import os
+import re
 from dataclasses import fields
 from typing import Any
 
@@ -26,6 +27,8 @@ def load(data: Any, **options: Any) -> Instance:
     reading = _reading(options)
     if isinstance(data, str) and not os.path.isfile(data):  # noqa: PTH113 (Path would raise)
         data = builtin(data) or data
+        if isinstance(data, str) and re.fullmatch(r"\w[\w-]*", data) and not os.path.lexists(data):
+            raise InputError(f"{data}: there is no such file, and no such built-in graph")
     if isinstance(data, Instance):
         return data if reading == _DEFAULTS else _reread(data, reading)
     if isinstance(data, str | os.PathLike):

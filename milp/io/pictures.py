@@ -41,7 +41,7 @@ def plot(result: Result, clusters: Ints | None = None) -> Any:
     side = max(4.5, _INCHES_PER_LABEL * len(rows), 8 if result.n > ALL_LABELS else 0)
     labels = [printable(result.names[vertex], 30) for vertex in rows]
     tree_width, label_width = max(3.5, 0.4 * side), 0.4 + 0.065 * max(map(len, labels))
-    canvas = Figure((tree_width + label_width + side + 1, side + 2.9), layout="constrained")
+    canvas: Any = Figure((tree_width + label_width + side + 1, side + 2.9), layout="constrained")
     top, bottom = canvas.subfigures(2, 1, height_ratios=[side + 0.7, 1.9])
     tree_axes, matrix_axes = top.subplots(1, 2, width_ratios=[tree_width, side])
     _draw_tree(tree_axes, result, clusters)
@@ -88,11 +88,20 @@ def _draw_tree(axes: Any, result: Result, clusters: Ints | None) -> None:
     branches = list(np.dstack([across, down]))
     axes.add_collection(LineCollection(branches, colors=colours, linewidths=0.3 + 0.8 * boldness))
     axes.set(xlim=(1.03 * n**0.5, 1), ylim=(n - 0.5, -0.5), xlabel="cluster size")
-    ticks = sorted({int(float(f"{root**2:.1g}")) for root in np.linspace(1, (0.9 * n) ** 0.5, 5)})
+    ticks = _round_sizes(n)
     axes.set_xticks(np.sqrt(ticks), [f"{tick:,}" for tick in ticks], fontsize=8)
     axes.yaxis.tick_right()
     axes.tick_params(axis="y", length=0)
     axes.spines[["left", "top", "right"]].set_visible(False)
+
+
+def _round_sizes(n: int) -> list[int]:
+    """Ticks that stand well apart on a square-root scale."""
+    ticks = [1]
+    for size in (step * 10**power for power in range(8) for step in (1, 2, 5)):
+        if size <= n and size**0.5 - ticks[-1] ** 0.5 > n**0.5 / 10:
+            ticks.append(size)
+    return ticks
 
 
 def _colours(result: Result, clusters: Ints | None, merges: Ints) -> Floats:

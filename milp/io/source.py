@@ -11,7 +11,7 @@ from pathlib import Path
 
 from milp.core.errors import InputError
 from milp.core.files import PathLike
-from milp.io.limits import check_bytes, check_expansion
+from milp.io.limits import check_bytes, check_expansion, check_lines
 
 _CHUNK = 2**20
 _GZIP_ALLOWANCE = 2**24
@@ -27,7 +27,7 @@ def blaming(label: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"{label}: {error}") from None
+        raise InputError(f"{label if label.isprintable() else ascii(label)}: {error}") from None
 
 
 def read_text(path: PathLike) -> str:
@@ -77,4 +77,5 @@ def decoded(content: bytes | str) -> str:
     text = content.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     if not text or text.isspace():
         raise InputError("the file is empty")
+    check_lines(text)
     return unicodedata.normalize("NFC", text)

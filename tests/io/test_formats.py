@@ -1,4 +1,4 @@
-"""Every file format against the ecosystem's own writers, and files that are damaged or too large."""
+"""Every format against the ecosystem's own writers, and files that are damaged or too large."""
 
 import gzip
 import io
@@ -159,6 +159,7 @@ OVERSIZED = {
     "a.g6": lambda: "~~~~~~~~",
     "a.npz": lambda: saved_arrays(format="coo", shape=[HUGE, HUGE], row=[0], col=[1], data=[1]),
     "b.npz": lambda: saved_arrays(a=np.zeros((4200, 4200))),
+    "a.txt": lambda: "\n" * 30_000_001 + "1 2",
     "a.gz": lambda: gzip.compress(b"0" * 2**22) * 2500,
 }
 

@@ -16,7 +16,7 @@ _SAMPLE = 200
 
 
 def read_features(table: Table, reading: Reading) -> Listing:
-    """Names come from a column called id or name, or a first one of text. Other text is left out."""
+    """Names come from a column called id or name, or from a first column of text."""
     start, titles = number_preamble(table, reading.header)
     columns, lines = table.columns(start, table.width), table.numbers[start:]
     names = None

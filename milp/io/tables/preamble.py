@@ -89,20 +89,19 @@ def _is_prose(table: Table, index: int, header: bool | None) -> bool:
         return False
     if len(row) < 2:
         return True
-    if len(row) != table.width:
-        if table.separator != " " and 2 <= len(row) < table.width:
-            # Short of a weight, it is a faulty edge and no title.
-            wordy = " " in "".join(row) and not _recurs(table, index)
-            return wordy or _heads_columns(table, index)
-        return not _recurs(table, index)
-    if header is False:
-        return False
-    numeric = _numeric_columns(table, index)
-    wordy = [at for at in numeric if not is_value(row[at])]
-    if any(word(row[at]) in (*WEIGHT_WORDS, "w") for at in wordy if at > 1):
-        return True
-    if any(at > 1 for at in wordy):
-        return not _recurs(table, index)
+    if len(row) == table.width:
+        return header is not False and _has_words_above_numbers(table, index)
+    if len(row) < table.width and table.separator != " " and " " not in "".join(row):
+        # Short of a weight, it is a faulty edge and no title.
+        return _heads_columns(table, index)
+    return not _recurs(table, index)
+
+
+def _has_words_above_numbers(table: Table, index: int) -> bool:
+    row = table.head[index]
+    wordy = [at for at in _numeric_columns(table, index) if not is_value(row[at])]
+    if weights := [word(row[at]) for at in wordy if at > 1]:
+        return any(title in (*WEIGHT_WORDS, "w") for title in weights) or not _recurs(table, index)
     if not wordy or any(map(is_number, row)) or len(table) - index < 3:
         return False
     below = [later[at] for later in table.head[index + 2 :] for at in wordy if at < len(later)]
