@@ -16,7 +16,7 @@ from milp.core.errors import InputError
 from milp.service import job_routes, tool_routes
 from milp.service.answers import Refusal
 from milp.service.guard import Guard, require_token
-from milp.service.messages import TaskFailed
+from milp.service.messages import Closing, TaskFailed
 from milp.service.parts import Service
 from milp.service.requests import complaint
 
@@ -25,6 +25,7 @@ _STATUSES = {
     ClientDisconnect: 400,
     InputError: 422,
     RequestValidationError: 422,
+    Closing: 503,
     TaskFailed: 500,
     OSError: 507,
     sqlite3.Error: 507,

@@ -132,6 +132,8 @@ async def _shown(service: Service, job_id: str, status: int = 200) -> Response:
 
 async def _wait_for_end(service: Service, job_id: str, seconds: float) -> None:
     deadline, pause = time.monotonic() + seconds, _FIRST_PAUSE
-    while time.monotonic() < deadline and service.store.state(job_id) in ("queued", "running"):
+    while time.monotonic() < deadline and not service.stopping.is_set():
+        if service.store.state(job_id) not in ("queued", "running"):
+            return
         await asyncio.sleep(pause)
         pause = min(1.2 * pause, _LONGEST_PAUSE)

@@ -13,6 +13,10 @@ class TaskFailed(RuntimeError):
     """The task ended without an answer, and its input is not known to be at fault."""
 
 
+class Closing(TaskFailed):
+    """The server is stopping."""
+
+
 class Channel(NamedTuple):
     """A task's link to the server, as `milp.solve` wants it."""
 

@@ -28,6 +28,7 @@ class Service:
     scheduler: Scheduler
     readers: Pool
     helpers: Pool
+    stopping: threading.Event
 
     @asynccontextmanager
     async def upload(self, request: Request) -> AsyncIterator[Path]:
@@ -53,14 +54,15 @@ class Service:
 
 @contextmanager
 def running_service(settings: Settings) -> Iterator[Service]:
+    stopping = threading.Event()
     with (
         open_store(settings.data.expanduser().absolute()) as store,
-        closing(Scheduler(store, settings.limits)) as scheduler,
-        closing(Pool(settings.limits)) as readers,
-        closing(Pool(settings.limits)) as helpers,
+        closing(Scheduler(store, settings.limits, stopping)) as scheduler,
+        closing(Pool(settings.limits, stopping)) as readers,
+        closing(Pool(settings.limits, stopping)) as helpers,
     ):
         readers.submit(tasks.warm_reader, threading.Event())
-        yield Service(settings, store, scheduler, readers, helpers)
+        yield Service(settings, store, scheduler, readers, helpers, stopping)
 
 
 async def _service_of(request: Request) -> Any:

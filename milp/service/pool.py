@@ -17,9 +17,8 @@ MAX_WAITING = 256
 
 
 class Pool:
-    def __init__(self, limits: Limits) -> None:
-        self._limits = limits
-        self._closing = threading.Event()
+    def __init__(self, limits: Limits, closing: threading.Event) -> None:
+        self._limits, self._closing = limits, closing
         self._threads = ThreadPoolExecutor(POOL_SIZE)
         self._waiting = 0
         # Last in, first out: the second process starts only if the first is busy.

@@ -14,10 +14,10 @@ from milp.core.errors import InputError
 from milp.core.result import Progress
 from milp.service import tasks
 from milp.service.answers import Job, JobSummary, Standing
-from milp.service.messages import TaskFailed
+from milp.service.messages import Closing, TaskFailed
 from milp.service.settings import Limits
 from milp.service.store import Store
-from milp.service.supervisor import Closing, Worker
+from milp.service.supervisor import Worker
 
 MAX_HISTORY = 400
 _IDLE_SECONDS = 1.0
@@ -46,9 +46,8 @@ class _Running:
 
 
 class Scheduler:
-    def __init__(self, store: Store, limits: Limits) -> None:
-        self._store, self._limits = store, limits
-        self._closing = threading.Event()
+    def __init__(self, store: Store, limits: Limits, closing: threading.Event) -> None:
+        self._store, self._limits, self._closing = store, limits, closing
         # Held while a job changes its state, so that a cancellation cannot miss it.
         self._changed = threading.Condition()
         self._running: dict[str, _Running] = {}

@@ -3,6 +3,7 @@
 import logging
 import signal
 import socket
+import threading
 from contextlib import suppress
 
 import uvicorn
@@ -15,6 +16,18 @@ from milp.service.settings import Settings
 _BACKLOG = 2048
 _SHUTDOWN_SECONDS = 1
 _KEEP_ALIVE_SECONDS = 75
+
+
+class _Server(uvicorn.Server):
+    """Tells waiting requests to end, where uvicorn would break them off."""
+
+    def __init__(self, config: uvicorn.Config, stopping: threading.Event) -> None:
+        super().__init__(config)
+        self._stopping = stopping
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self._stopping.set()
+        await super().shutdown(sockets)
 
 
 def serve(settings: Settings) -> None:
@@ -42,7 +55,7 @@ def serve(settings: Settings) -> None:
             listener.getsockname()[1],
             settings.data,
         )
-        uvicorn.Server(config).run([listener])
+        _Server(config, service.stopping).run([listener])
 
 
 def _listener(settings: Settings) -> socket.socket:

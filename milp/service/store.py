@@ -18,7 +18,7 @@ from milp.service.answers import History, Job, JobSummary, Standing, State
 # Covers the jobs' folders too.
 SCHEMA_VERSION = 1
 # A job may be what brings the server down, so it is not started for ever.
-MAX_STARTS = 3
+MAX_STARTS = 5
 _SCHEMA = f"""
 BEGIN;
 CREATE TABLE jobs (

@@ -15,7 +15,7 @@ import psutil
 from milp.core.errors import InputError
 from milp.core.processes import python_module, workspace
 from milp.core.result import Progress
-from milp.service.messages import STOP, Outcome, Task, TaskFailed
+from milp.service.messages import STOP, Closing, Outcome, Task, TaskFailed
 from milp.service.settings import MIB
 
 POLL_SECONDS = 0.1
@@ -25,10 +25,6 @@ WIND_UP_SECONDS = 60
 STOP_SECONDS = 1.0
 # A worker that still holds this much, or half its limit, after a task is replaced.
 IDLE_MIB = 1024
-
-
-class Closing(TaskFailed):
-    """The server is stopping."""
 
 
 class Worker:

@@ -16,8 +16,10 @@ from milp.core.files import write_whole
 from milp.core.instance import Instance
 from milp.core.linkage import check_cut
 from milp.core.options import DEFAULT_TIME_LIMIT, Options, available_cores
+from milp.core.problem import integer_problem
 from milp.core.result import Progress, Result
 from milp.core.tree import Tree
+from milp.formulations import formulate
 from milp.io import load_text, summary, tree_from_text
 from milp.io.outputs import result_fields
 from milp.io.source import blaming
@@ -58,7 +60,9 @@ def admit(folder: Path, max_time_limit: float, channel: Channel) -> dict[str, An
     if request.solver:
         check_solver(request.solver)
     instance = request.instance()
-    chosen_sense(instance, request.is_maximized)
+    sense = chosen_sense(instance, request.is_maximized)
+    if request.model:
+        formulate(request.model, integer_problem(instance, sense)[0])
     if request.tree is not None:
         if not request.certify:
             raise InputError("a tree goes with certify")
@@ -81,6 +85,8 @@ def solve(folder: Path, time_limit: float, channel: Channel) -> tuple[State, Sta
     keywords["maximize"] = request.is_maximized
     instance = request.instance()
     if request.certify:
+        # An interrupted attempt may have left one.
+        (folder / CERTIFICATE_FILE).unlink(missing_ok=True)
         tree = None if request.tree is None else _tree_of(request.tree, instance)
         result = milp.certify(instance, tree, certificate=folder / CERTIFICATE_FILE, **keywords)
     else:

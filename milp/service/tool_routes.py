@@ -15,7 +15,14 @@ from milp.service.parts import TheService, body
 from milp.service.requests import OFFERED, CheckRequest, ExportRequest, ScoreRequest
 from milp.service.settings import MIB
 
-_EXAMPLES = [*SHIPPED, "prisms:3", "gnp:40:0.2:1", "similarity:60:1", "planted:2000:8:1"]
+_EXAMPLES = [
+    *SHIPPED,
+    "prisms:3",
+    "gnp:40:0.2:1",
+    "similarity:60:1",
+    "gnp:150:0.1:1",
+    "planted:2000:8:1",
+]
 
 router = APIRouter(tags=["tools"])
 

@@ -81,6 +81,7 @@ def test_a_files_bytes_travel_as_base64(server, content):
         (EDGES, {"threads": 0}),
         (EDGES, {"neighbors": 0}),
         (EDGES, {"solver": "abacus"}),
+        (EDGES, {"model": "clay"}),
         (EDGES, {"clusters": 9}),
     ],
 )
@@ -156,6 +157,13 @@ def test_cancelling_keeps_the_tree_and_removing_leaves_nothing(server):
     assert server.http.get(f"/jobs/{job_id}").status_code == 404
     assert job_id not in server.http.get("/jobs").text
     assert not (server.data / "jobs" / job_id).exists()
+
+
+def test_a_job_that_is_cancelled_while_certifying_keeps_its_tree(server):
+    job_id = server.start_hard_job(certify=True)
+    server.http.delete(f"/jobs/{job_id}")
+    job = server.ended(job_id)
+    assert job["state"] == "cancelled" and job["result"]["n"] == 150
 
 
 def test_200_jobs_from_20_clients_all_get_their_own_answer(server):

@@ -82,7 +82,7 @@ def test_watching_and_stopping_a_job_behind_a_token(strict_server, page):
     page.goto(strict_server.url)
     page.get_by_label("token").fill(strict_server.token)
     page.keyboard.press("Enter")
-    page.select_option("#example", "similarity:60:1")
+    page.select_option("#example", "gnp:150:0.1:1")
     page.get_by_label("Time limit").fill("600")
     page.get_by_label("Sense").select_option("true")
     page.click("#solve")

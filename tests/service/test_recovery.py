@@ -33,10 +33,13 @@ def test_a_killed_server_leaves_no_solver_and_loses_no_job(start_server):
     assert second.ended(interrupted)["result"]["n"] == 25
     assert second.ended(queued)["result"]["status"] == "optimal"
 
-    second.start_hard_job()
+    unfinished = second.start_hard_job()
     family = second.descendants()
     second.process.terminate()
-    assert second.process.wait(60) == 0 and all(map(is_gone, family))
+    assert second.process.wait(60) == 0
+    second.until(lambda: all(map(is_gone, family)))
+    with open_store(second.data) as store:
+        assert store.state(unfinished) == "queued"
 
 
 def test_a_job_whose_worker_dies_fails_alone(strict_server):

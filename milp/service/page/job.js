@@ -28,6 +28,7 @@ export function setUpJob(changed) {
     location.hash = "";
     changed();
   });
+  element("picture").addEventListener("click", ({ target }) => target.classList.toggle("zoomed"));
   for (const target of document.querySelectorAll("[data-file]")) {
     button(target, (job) => download(job, target.dataset.file));
   }
