@@ -24,7 +24,7 @@ def formulate(name: str, problem: "Problem") -> "Formulation":
     if limit := _limit_passed(name, problem):
         variables, rows = _size(name, problem)
         smaller = [f"--model {other}" for other in MODELS if not _limit_passed(other, problem)]
-        instead = " or ".join([*smaller, "solve with no --solver or --model"])
+        instead = ", or ".join([*smaller, "the default method of solve"])
         raise InputError(
             f"the {name} model of {problem.n:,} vertices would have {variables:,} variables and "
             f"{rows:,} rows, past the limit of {limit}: use {instead}"

@@ -88,13 +88,13 @@ class Closing:
         """Whether the solver's best answer cannot come back."""
         if not answers:
             return False
-        best = min(answers, key=self._model.objective)
-        if self._model.objective(best) >= goal(self._run):
-            self._near_misses.append(best)
-            return True
         for values in answers:
             if not self._model.rows.violated_by(values).any():
                 rows = self._root.violated_rows(values) if self._root else None
                 self._model = self._model.with_rows(rows or self._formulation.missing_rows(values))
         self._run.details["rows"] = len(self._model.rows)
-        return bool(self._model.rows.violated_by(best).any())
+        best = min(answers, key=self._model.objective)
+        near_miss = self._model.objective(best) >= goal(self._run)
+        if near_miss:
+            self._near_misses.append(best)
+        return near_miss or bool(self._model.rows.violated_by(best).any())

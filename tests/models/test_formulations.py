@@ -5,6 +5,7 @@ import itertools
 import numpy as np
 import oracles
 import pytest
+from model_oracles import values_of
 
 from milp.core.errors import InputError
 from milp.core.problem import Problem, integer_problem
@@ -15,18 +16,6 @@ from milp.linear import Model, Rows
 def problem_of(seed, n, kind="integer", density=None):
     matrix = oracles.random_matrix(seed, n, kind, density)
     return integer_problem(oracles.instance_of(matrix), "minimize")[0]
-
-
-def values_of(formulation, parent):
-    """What each variable means, from its name and the tree's clusters alone."""
-    clusters = sorted(oracles.clusters_of(parent, formulation.n), key=len)
-    values = []
-    for name in formulation.names():
-        letter, *numbers = name.split("_")
-        i, j, k = map(int, numbers)
-        joint = next(cluster for cluster in clusters if {i, j} <= cluster)
-        values.append({"x": k not in joint, "z": k in joint, "u": len(joint) > k}[letter])
-    return np.array(values, np.int64)
 
 
 @pytest.mark.parametrize("name", MODELS)
@@ -93,10 +82,12 @@ def test_better_than_keeps_all_better_points_and_cuts_off_the_given_one(seed):
 def test_a_huge_model_is_refused_before_it_is_built(name):
     n = 200_000
     path = Problem(n, np.arange(n - 1), np.arange(1, n), np.full(n - 1, -1))
-    with pytest.raises(InputError, match=r"would have [\d,]+ variables and [\d,]+ rows.*use solve"):
+    with pytest.raises(
+        InputError, match=r"would have [\d,]+ variables and [\d,]+ rows.*use the default"
+    ):
         formulate(name, path)
 
 
 def test_a_refusal_names_the_model_that_fits():
-    with pytest.raises(InputError, match="use --model sparse or"):
+    with pytest.raises(InputError, match="use --model sparse, or"):
         formulate("triplet", problem_of(0, 60, density=0.1))
