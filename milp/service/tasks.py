@@ -96,7 +96,8 @@ def solve(folder: Path, time_limit: float, channel: Channel) -> tuple[State, Sta
     write_whole(folder / RESULT_FILE, json.dumps(printed))
     np.save(folder / _TREE_FILE, result.tree.parent)
     _flush(folder)
-    state: State = "cancelled" if result.stop_reason == "interrupted" else "done"
+    unchecked = request.certify and not (folder / CERTIFICATE_FILE).exists()
+    state: State = "cancelled" if result.stop_reason == "interrupted" or unchecked else "done"
     return state, Standing.model_validate(result, from_attributes=True), list(result.history)
 
 
