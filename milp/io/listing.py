@@ -15,8 +15,7 @@ from milp.io.limits import check_size
 class Listing:
     """Entry i runs from vertex `tails[i]` to `heads[i]`. Loops, repeats and zeros may be there.
 
-    `lines` gives each entry's line in the file. `rounding` is how far two weights of one pair may
-    differ, as a share of the largest weight, and still count as equal.
+    `lines` gives each entry's line in the file. In a `matrix`, a zero is never an edge.
     """
 
     kind: str
@@ -28,7 +27,6 @@ class Listing:
     lines: Ints | None = None
     directed: bool = False
     matrix: bool = False
-    rounding: float = 1e-12
     weight_name: str | None = None
 
     def place(self, entry: int) -> str:

@@ -11,8 +11,7 @@ from milp.io.features import similarity_listing
 from milp.io.limits import check_dense_size
 from milp.io.listing import Listing, counted, numbered
 from milp.io.reading import Reading
-
-_SINGLE_ROUNDING = 1e-6
+from milp.io.rules import evened
 
 
 def array_listing(array: Any, reading: Reading) -> Listing:
@@ -26,14 +25,10 @@ def array_listing(array: Any, reading: Reading) -> Listing:
     check_square(*array.shape)
     names = numbered(array.shape[0])
     if isinstance(array, np.ndarray):
-        listing = dense_listing(np.asarray(np.ma.filled(array, 0)), names, reading)
-    else:
-        # In a sparse matrix, entries at one position add up.
-        entries = array.astype(float).tocsr().tocoo()
-        listing = sparse_listing("sparse matrix", names, entries, reading)
-    if array.dtype == np.float32:
-        listing.rounding = _SINGLE_ROUNDING
-    return listing
+        return dense_listing(np.asarray(np.ma.filled(array, 0)), names, reading)
+    # In a sparse matrix, entries at one position add up.
+    entries = array.astype(np.float32 if array.dtype == np.float32 else float).tocsr().tocoo()
+    return _sparse_listing(entries, names, reading)
 
 
 def check_square(rows: int, columns: int) -> None:
@@ -44,12 +39,12 @@ def check_square(rows: int, columns: int) -> None:
         )
 
 
-def sparse_listing(kind: str, names: Sequence[str], entries: Any, reading: Reading) -> Listing:
+def _sparse_listing(entries: Any, names: Sequence[str], reading: Reading) -> Listing:
     kept = entries.data != 0
     if not reading.combine and (entries != entries.T).nnz == 0:
         kept &= entries.row <= entries.col
     tails, heads = entries.row[kept], entries.col[kept]
-    return Listing(kind, names, tails, heads, entries.data[kept], matrix=True)
+    return Listing("sparse matrix", names, tails, heads, entries.data[kept], matrix=True)
 
 
 def dense_listing(
@@ -65,8 +60,11 @@ def dense_listing(
     if missing is not None and missing.any():
         matrix = np.where(missing, 0, matrix)
         notes.append(f"{counted(int(missing.sum()), 'missing cell')} taken as no edge")
-    listed = matrix != 0
     symmetric = np.array_equal(matrix, matrix.T)
+    if not symmetric and not reading.combine:
+        matrix = evened(matrix)
+        symmetric = np.array_equal(matrix, matrix.T)
+    listed = matrix != 0
     directed = False
     if symmetric and not reading.combine:
         listed = np.triu(listed)

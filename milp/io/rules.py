@@ -1,5 +1,7 @@
 """The one place that decides about loops, repeats, direction and weights."""
 
+from typing import Any
+
 import numpy as np
 
 from milp.core.arrays import Floats, Ints
@@ -42,6 +44,11 @@ def _check_vertices(listing: Listing) -> None:
         raise InputError("there are no vertices")
     if (name := repeated(listing.names)) is not None:
         raise InputError(f"two vertices are called {shown(name)}")
+
+
+def rounding_of(precision: np.dtype[Any]) -> float:
+    """How far two weights of one pair may differ, as a share of the largest weight."""
+    return 1e-6 if precision == np.float32 else 1e-12
 
 
 def _origin_of_weights(listing: Listing, reading: Reading) -> list[str]:
@@ -92,7 +99,8 @@ def _merged(
         return pairs[starts], _combined(pairs, weights, starts, combine)
     notes.append(f"{repeats} merged")
     least, most = np.minimum.reduceat(weights, starts), np.maximum.reduceat(weights, starts)
-    clashes = most - least > listing.rounding * np.abs(weights).max()
+    rounding = rounding_of(listed.dtype if listing.weights is None else listing.weights.dtype)
+    clashes = most - least > rounding * np.abs(weights).max()
     if clashes.any():
         clash = int(clashes.argmax())
         entry = int(entries[pairs == pairs[starts[clash]]].max())
@@ -101,6 +109,19 @@ def _merged(
             f"{least[clash]:.15g} and {most[clash]:.15g}: choose --combine sum|mean|max"
         )
     return pairs[starts], np.where(least == most, most, _tidied((least + most) / 2))
+
+
+def evened(matrix: Floats) -> Floats:
+    """The matrix made symmetric if only rounding is in the way, which spares listing it twice."""
+    rounding = rounding_of(matrix.dtype)
+    weights = np.where(np.eye(len(matrix), dtype=bool), 0.0, matrix).astype(float, copy=False)
+    largest = np.abs(weights).max()
+    if not largest <= WEIGHT_RANGE[1] or np.abs(weights - weights.T).max() > rounding * largest:
+        return matrix
+    uneven = weights != weights.T
+    weights[uneven] = _tidied((weights[uneven] + weights.T[uneven]) / 2)
+    np.fill_diagonal(weights, matrix.diagonal())
+    return weights
 
 
 def _combined(pairs: Ints, weights: Floats, starts: Ints, combine: str) -> Floats:

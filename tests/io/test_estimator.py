@@ -13,7 +13,7 @@ from milp import DasguptaClustering
 
 
 def test_scikit_learn_accepts_it():
-    check_estimator(DasguptaClustering(gap=0.1))
+    check_estimator(DasguptaClustering(gap=0.1, n_jobs=1))
 
 
 def test_it_stands_in_for_agglomerative_clustering():
