@@ -6,12 +6,10 @@ import numpy as np
 
 from milp.check.common import Ints, require, within
 
-DETOUR, TREE, CYCLE, CLAW = range(4)
-LEAST = np.array([0, 1, 2, 5])
-# A claw's nine walks, as from, to and witness among (hub, k, ray 1, ray 2, ray 3).
-CLAW_WALKS = np.array(
-    [[0, 2, 2, 0, 3, 3, 0, 4, 4], [2, 1, 1, 3, 1, 1, 4, 1, 1], [1, 3, 4, 1, 4, 2, 1, 2, 3]]
-)
+# A kind from 3 on is a star with that many rays.
+DETOUR, TREE, CYCLE = range(3)
+LEAST = np.array([0, 1, 2, 5, 9, 14, 20])
+NEW_PIECE, SAME_WALK, SECOND_WALK = range(3)
 
 
 class Dual(NamedTuple):
@@ -31,18 +29,22 @@ class Dual(NamedTuple):
 
 def validated_dual(matrix: Ints, scale: int, *description: Ints) -> Dual:
     """Edges are numbered as `np.nonzero(np.tril(matrix))` lists them."""
-    kind, length, y, a, b, k = (array.astype(np.int64) for array in description)
+    kind, length, y, a, b, k, mark = (array.astype(np.int64) for array in description)
     n, (heads, tails) = len(matrix), np.nonzero(np.tril(matrix))
     within(np.stack([a, b, k]), 0, n, "a vertex of a row")
     within(kind, 0, len(LEAST), "a kind of row")
-    within(length, 1, 64, "the length of a row")
+    within(length, 1, 101, "the length of a row")
     require(scale >= 1 and scale * max(1, n * int(matrix.sum())) <= 2**59, "the scale is too large")
-    require((y >= 0).all() and y.astype(float) @ (length + 5) < 2**61, "a multiplier is out of range")
+    require((y >= 0).all() and y.astype(float) @ (length + 20) < 2**61, "a multiplier is out of range")
     numbers = np.full((n, n), -1)
     numbers[tails, heads] = numbers[heads, tails] = np.arange(len(tails))
     edge = within(numbers[a, b], 0, len(tails), "an edge of a row")
     row, first = np.repeat(np.arange(len(kind)), length), np.cumsum(length) - length
-    _validate(n, kind, row, first, first + length - 1, a, b, k)
+    within(mark, NEW_PIECE, SECOND_WALK + 1, "a mark")
+    require(mark[first] == NEW_PIECE, "a row does not begin with a piece")
+    within(length[kind == DETOUR], 2, 101, "the length of a detour")
+    require(mark[first[kind == DETOUR] + 1] == NEW_PIECE, "a detour does not begin with an edge")
+    _check_shapes(n, kind, row[mark == NEW_PIECE], *_pieces(a, b, k, mark))
     positive = np.ones(len(row), bool)
     positive[first[kind == DETOUR]] = False
     reduced = np.repeat(scale * matrix[tails, heads], n)
@@ -55,27 +57,40 @@ def validated_dual(matrix: Ints, scale: int, *description: Ints) -> Dual:
     return Dual(scale, value, reduced, y, np.maximum(LEAST[kind], 1), row[positive], edge[positive])
 
 
-def _validate(
-    n: int, kind: Ints, row: Ints, first: Ints, last: Ints, a: Ints, b: Ints, k: Ints
-) -> None:
+def _pieces(a: Ints, b: Ints, k: Ints, mark: Ints) -> tuple[Ints, Ints, Ints]:
+    """For each piece, the pair and the witness whose z its terms add up to at least."""
+    goes_on = mark == SAME_WALK
+    require(~goes_on | (a == np.roll(b, 1)) & (k == np.roll(k, 1)), "a walk is broken")
+    a, b, k, mark = a[~goes_on], b[~np.roll(goes_on, -1)], k[~goes_on], mark[~goes_on]
+    require(a != b, "a walk ends where it begins")
+    second = np.flatnonzero(mark == SECOND_WALK)
+    first = second - 1
+    fits = (a[second] == k[first]) & ((k[second] == a[first]) | (k[second] == b[first]))
+    require(fits & (mark[first] == NEW_PIECE), "a second walk does not fit the first")
+    k[first] = b[second]
+    return a[mark == NEW_PIECE], b[mark == NEW_PIECE], k[mark == NEW_PIECE]
+
+
+def _check_shapes(n: int, kind: Ints, row: Ints, a: Ints, b: Ints, k: Ints) -> None:
     require(len(kind) * n <= 2**30, "a set has too many rows")
-    place, of = (np.arange(len(row)) - first[row]).astype(np.int8), kind[row]
-    continues, same_witness = (a == np.roll(b, 1)) | (place == 0), (k == np.roll(k, 1)) & (place > 0)
+    count = np.bincount(row, minlength=len(kind))
+    first, of = np.cumsum(count) - count, kind[row]
+    place = (np.arange(len(row)) - first[row]).astype(np.int8)
     reached_at = np.full(len(kind) * n, 127, np.int8)
     np.minimum.at(reached_at, row * n + b, place)
     reached_at[row[first] * n + a[first]] = -1
     require((of != TREE) | (reached_at[row * n + a] < place), "a tree row is not connected")
     spans = (of == TREE) | (of == CYCLE)
     require(~spans | (reached_at[row * n + k] < 127), "a witness is not a vertex of its row")
-    closed = (kind == DETOUR) | (kind == CYCLE)
-    require(~closed[row] | continues, "a row is not a walk")
-    require(~closed | (b[last] == a[first]), "a walk is not closed")
-    require((of != DETOUR) | same_witness | (place == 0), "a detour changes its witness")
-    require((of != CLAW) | continues | ~same_witness, "a part of a claw is not a walk")
-    begins = np.flatnonzero((of == CLAW) & ~same_witness)
-    ends = np.flatnonzero((of == CLAW) & ~np.roll(same_witness, -1))
-    require(np.bincount(row[begins], minlength=len(kind)) == 9 * (kind == CLAW), "a claw lacks a walk")
-    walks = np.stack([a[begins].reshape(-1, 9), b[ends].reshape(-1, 9), k[begins].reshape(-1, 9)], 1)
-    corners = walks[:, [0, 2, 1, 1, 1], [0, 0, 0, 3, 6]]
-    require(corners[:, CLAW_WALKS] == walks, "a claw's walks do not join its corners")
-    require(np.diff(np.sort(corners)) > 0, "a claw's corners are not distinct")
+    following = first[row] + (place + 1) % count[row]
+    require((of != DETOUR) & (of != CYCLE) | (b == a[following]), "a row is not a closed walk")
+    require((of != DETOUR) | (k == k[following]), "a detour changes its witness")
+    for rays in np.unique(kind[kind > CYCLE]).tolist():
+        require(count[kind == rays] == rays**2, "a star has the wrong number of pieces")
+        i, j, w = (ends[of == rays].reshape(-1, rays, rays) for ends in (a, b, k))
+        hub, rival, ray, spoke = i[:, :1, :1], w[:, :1, :1], j.diagonal(0, 1, 2), np.eye(rays) > 0
+        spokes = (i == hub) & (w == rival)
+        pairs = (i == ray[:, :, None]) & (j == rival) & (w == ray[:, None, :])
+        require(np.where(spoke, spokes, pairs), "a star's pieces do not join its corners")
+        corners = np.sort(np.hstack([hub[:, 0], rival[:, 0], ray]))
+        require(np.diff(corners) > 0, "a star's corners are not distinct")

@@ -85,7 +85,7 @@ def _check_tables(lemmas: _Lemmas, proof: Arrays) -> None:
 def _check_duals(lemmas: _Lemmas, proof: Arrays) -> None:
     rows = [proof.pieces(f"row_{name}", proof["rows"]) for name in ("kind", "terms", "multiplier")]
     counts = np.array([lengths.sum() for lengths in rows[1]], np.int64)
-    terms = [proof.pieces(f"term_{name}", counts) for name in ("from", "to", "witness")]
+    terms = [proof.pieces(f"term_{name}", counts) for name in ("from", "to", "witness", "mark")]
     scales = proof["scale"].tolist()
     for lemma in np.flatnonzero(proof["exact_size"] == 0).tolist():
         vertices, bound = lemmas.vertices[lemma], lemmas.bounds[lemma]

@@ -85,7 +85,7 @@ class _Pricing:
             rows, column = np.unique(dual.term_row[terms], return_inverse=True)
             cell = (dual.term_edge[terms] - edges[0]) * len(rows) + column
             counts = np.bincount(cell, minlength=len(edges) * len(rows)).reshape(len(edges), -1)
-            # These floats hold whole numbers below 64.
+            # These floats hold whole numbers below 128.
             added = (cut.astype(np.float32) @ counts.astype(np.float32)).astype(np.int8)
             excess[:, rows] = after = excess[:, rows] + added
             paid += np.minimum(np.maximum(after, 0), added) @ dual.multiplier[rows]

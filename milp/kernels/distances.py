@@ -1,10 +1,9 @@
-"""Shortest paths under the lengths z[·, k], for every witness k at once, and rows routed on them."""
+"""Shortest paths under the lengths z[·, k], for every witness k at once."""
 
 import numpy as np
 
 from milp.core.arrays import Floats, Ints
 from milp.kernels.compiler import approximate_kernel, kernel
-from milp.kernels.rows import DETOUR, MAX_TERMS, Rows, blank_rows, pack, unpack
 from milp.kernels.subgraph import Subgraph
 
 FAR = np.float32(1e3)
@@ -81,73 +80,30 @@ def _shorten(direct: Floats, first_leg: Floats, second_leg: Floats) -> None:
         direct[k] = min(direct[k], first_leg[k] + second_leg[k])
 
 
-def with_routed(
-    rows: Rows, sketches: Ints, graph: Subgraph, z: Floats, toll: float, distance: Floats
-) -> Rows:
-    """The rows and, where they are new, the sketches with each pair replaced by a shortest path.
-
-    A sketch is a kind, then terms on any pairs of vertices, then -1. The replacement is valid
-    since a witness under the ancestor of i and j is under that of some edge on any path between.
-    """
-    count, terms = len(rows.kind), len(rows.term)
-    grown = blank_rows(count + len(sketches), terms + 12 * len(sketches) + MAX_TERMS)
-    for old, new in zip(rows, grown, strict=True):
-        new[: len(old)] = old
-    seen = np.zeros(4 << len(grown.kind).bit_length(), np.int32)
-    count = _route(grown, count, sketches, graph, z, toll, distance, seen)
-    kind, start, term, multiplier = grown
-    return Rows(kind[:count], start[: count + 1], term[: start[count]], multiplier[:count])
-
-
 @approximate_kernel
-def _route(
-    rows: Rows,
-    count: int,
-    sketches: Ints,
-    graph: Subgraph,
-    z: Floats,
-    toll: float,
-    distance: Floats,
-    seen: Ints,
-) -> int:
-    for r in range(count):
-        _is_new(rows.term, rows.start[r], rows.start[r + 1], graph.edge, seen)
-    for s in range(len(sketches)):
-        first = end = rows.start[count]
-        full = first + MAX_TERMS
-        if full > len(rows.term):
-            break
-        place = 1
-        while sketches[s, place] >= 0:
-            here, goal, k = unpack(sketches[s, place])
-            as_given = place == 1 and sketches[s, 0] == DETOUR
-            while here != goal and end < full:
-                step, e = goal, graph.edge[here, goal]
-                if not as_given and (e < 0 or z[e, k] + toll > distance[here, goal, k] + 1e-5):
-                    shortest = 2 * FAR
-                    for i in range(graph.degree[here]):
-                        u = graph.neighbors[here, i]
-                        length = z[graph.edge[here, u], k] + distance[goal, u, k]
-                        if length < shortest:
-                            shortest, step = length, u
-                rows.term[end] = pack(here, step, k)
-                here, end = step, end + 1
-            place += 1
-        if end < full and _is_new(rows.term, first, end, graph.edge, seen):
-            rows.kind[count], rows.start[count + 1] = sketches[s, 0], end
-            count += 1
-    return count
+def transfer_witnesses(
+    neighbors: Ints, degree: Ints, choices: int, turn: int, distance: Floats, direct: Floats
+) -> None:
+    """Move the distances to `direct[k, i, j]`, and put tighter bounds in `distance[k, i, j]`.
 
-
-@kernel
-def _is_new(term: Ints, first: int, end: int, edge: Ints, seen: Ints) -> bool:
-    """Note a row by a hash that ignores order and direction. A clash only loses or repeats a row."""
-    key = 0
-    for t in range(first, end):
-        a, b, k = unpack(term[t])
-        mixed = (edge[a, b] * 1024 + k + 1) * 0x2545F4914F6CDD1D
-        key += (mixed ^ mixed >> 29) * 0x1B873593CC9E2D51
-    slot, mark = key >> 20 & (len(seen) - 1), key >> 34 | 1
-    known = seen[slot] == mark
-    seen[slot] = mark
-    return not known
+    If k is under the ancestor of i and j, and c is not, then i and j are under that of c and k.
+    So d(i, j; k) may be replaced by d(i, j; c) + d(c, k; i), here for some neighbours c of k.
+    """
+    n = len(degree)
+    for i in range(n):
+        for k in range(n):
+            for j in range(n):
+                direct[k, i, j] = distance[i, j, k]
+    hop = np.empty(n, np.float32)
+    for k in range(n):
+        for i in range(n):
+            for j in range(n):
+                distance[k, i, j] = direct[k, i, j]
+        for choice in range(min(choices, degree[k])):
+            c = neighbors[k, (turn * choices + choice) % degree[k]]
+            for i in range(n):
+                hop[i] = direct[i, c, k]
+            for i in range(n):
+                own = hop[i]
+                for j in range(n):
+                    distance[k, i, j] = min(distance[k, i, j], direct[c, i, j] + min(own, hop[j]))

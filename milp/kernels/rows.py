@@ -13,11 +13,16 @@ from milp.kernels.compiler import kernel
 from milp.kernels.subgraph import Subgraph
 
 # The first term of a DETOUR counts negatively. Every other term counts once each time it is listed.
-DETOUR, TREE, CYCLE, CLAW = range(4)
-LEAST = (0, 1, 2, 5)
+# A kind from 3 on is a star with that many rays.
+DETOUR, TREE, CYCLE = range(3)
+MAX_RAYS = 6
+LEAST = (0, 1, 2, 5, 9, 14, 20)
 
-VERTEX_BITS = 10
-MAX_TERMS = 63
+# A row is made of pieces, each a walk or two. A term's mark tells the checker where they begin.
+NEW_PIECE, SAME_WALK, SECOND_WALK = range(3)
+VERTEX_BITS = 9
+MARK_SHIFT = 3 * VERTEX_BITS
+MAX_TERMS = 100
 
 
 class Rows(NamedTuple):
@@ -46,7 +51,7 @@ def pack(a: int, b: int, k: int) -> int:
 @kernel
 def unpack(term: int) -> tuple[int, int, int]:
     low = (1 << VERTEX_BITS) - 1
-    return term & low, term >> VERTEX_BITS & low, term >> 2 * VERTEX_BITS
+    return term & low, term >> VERTEX_BITS & low, term >> 2 * VERTEX_BITS & low
 
 
 def active_rows(rows: Rows, position: Ints) -> Rows:
@@ -94,8 +99,10 @@ def _copy_by_length(rows: Rows, position: Ints, kept: Ints, of_length: Ints, res
             of_length[length] += 1
             result.kind[slot], result.multiplier[slot] = rows.kind[r], rows.multiplier[r]
             for i in range(length):
-                a, b, k = unpack(rows.term[rows.start[r] + i])
-                result.term[result.start[slot] + i] = pack(position[a], position[b], position[k])
+                term = rows.term[rows.start[r] + i]
+                a, b, k = unpack(term)
+                mark = term >> MARK_SHIFT << MARK_SHIFT
+                result.term[result.start[slot] + i] = mark | pack(position[a], position[b], position[k])
 
 
 @kernel

@@ -7,11 +7,11 @@ import numpy as np
 
 from milp.core.arrays import Floats, Ints
 from milp.kernels.compiler import approximate_kernel, kernel
-from milp.kernels.rows import CLAW, CYCLE, DETOUR, TREE, pack
+from milp.kernels.rows import CYCLE, DETOUR, MAX_RAYS, TREE, pack
 from milp.kernels.subgraph import Subgraph
 
 MAX_TREE_EDGES = 10
-SKETCH_WIDTH = MAX_TREE_EDGES + 2
+LONGEST_SKETCH = MAX_RAYS**2 + 2
 
 
 @kernel
@@ -23,125 +23,119 @@ def sketch_wedges(graph: Subgraph, sketches: Ints) -> int:
             for j in range(i):
                 a, b = graph.neighbors[v, i], graph.neighbors[v, j]
                 closed = graph.edge[a, b] >= 0
-                if count < len(sketches) and not (closed and v > min(a, b)):
-                    _sketch_triple(sketches, count, a, v, b, closed)
-                    count += 1
+                if count + 5 <= len(sketches) and not (closed and v > min(a, b)):
+                    count = _sketch_triple(a, v, b, closed, sketches, count)
     return count
 
 
 @kernel
-def _sketch_triple(sketches: Ints, s: int, a: int, v: int, b: int, closed: bool) -> None:
-    sketches[s, 0] = CYCLE if closed else TREE
-    sketches[s, 1], sketches[s, 2] = pack(a, v, b), pack(v, b, a)
-    sketches[s, 3], sketches[s, 4] = pack(b, a, v) if closed else -1, -1
+def _sketch_triple(a: int, v: int, b: int, closed: bool, sketches: Ints, count: int) -> int:
+    sketches[count] = CYCLE if closed else TREE
+    sketches[count + 1], sketches[count + 2] = pack(a, v, b), pack(v, b, a)
+    sketches[count + 3] = pack(b, a, v)
+    sketches[count + 3 + closed] = -1
+    return count + 4 + closed
 
 
 @approximate_kernel
 def sketch_detours(
     graph: Subgraph, z: Floats, distance: Floats, margin: float, sketches: Ints, count: int
 ) -> int:
-    """z[ab, k] is at most the sum of z[·, k] along any other path from a to b."""
-    for e in range(len(z)):
-        a, b = graph.tails[e], graph.heads[e]
-        for k in range(z.shape[1]):
-            if z[e, k] > distance[a, b, k] + margin and count < len(sketches):
-                sketches[count, 0], sketches[count, 3] = DETOUR, -1
-                sketches[count, 1], sketches[count, 2] = pack(a, b, k), pack(b, a, k)
-                count += 1
+    """z[ab, k] is at most any other bound on it."""
+    for k in range(len(distance)):
+        for e in range(len(z)):
+            a, b = graph.tails[e], graph.heads[e]
+            if z[e, k] > distance[k, b, a] + margin and count + 4 <= len(sketches):
+                sketches[count], sketches[count + 3] = DETOUR, -1
+                sketches[count + 1], sketches[count + 2] = pack(a, b, k), pack(b, a, k)
+                count += 4
     return count
 
 
 @approximate_kernel
-def sketch_triples_and_claws(
-    distance: Floats, margin: float, claws: bool, turn: int, sketches: Ints, count: int
+def sketch_triples_and_stars(
+    distance: Floats, margin: float, rays: int, turn: int, sketches: Ints, gainmin: float, both: int
 ) -> int:
     """For each k, bracket "a and b join before k does" from both sides, and look for conflicts.
 
     It is at least `low` = 1 − d(a, b; k), and at most `high` = d(a, k; b) + d(k, b; a) − 1.
     """
-    n = len(distance)
+    n, count = len(distance), 0
     low, high = np.empty((n, n), np.float32), np.empty((n, n), np.float32)
-    rays = np.empty(n, np.int32)
+    candidates, gain = np.empty(n, np.uint32), np.empty(n, np.float32)
     for k in range(n):
-        if count + 3 * n > len(sketches):
-            break
         for a in range(n):
+            for b in range(n):
+                low[a, b] = np.float32(1) - distance[k, a, b]
             for b in range(a):
-                low[a, b] = low[b, a] = 1 - distance[a, b, k]
-                high[a, b] = high[b, a] = distance[k, a, b] + distance[k, b, a] - 1
+                high[a, b] = high[b, a] = distance[b, k, a] + distance[a, k, b] - np.float32(1)
             low[a, a], high[a, a] = -1, 9
         for a in range(n):
             low[a, k] = low[k, a] = -1
             high[a, k] = high[k, a] = 9
-        count = _sketch_triples(low, high, k, margin, sketches, count)
-        if claws:
-            count = _sketch_claws(low, high, k, margin, turn, rays, sketches, count)
+        for a in range(n):
+            if count + 10 + LONGEST_SKETCH > len(sketches):
+                return count
+            # The b whose upper bracket is furthest below its lower one, or below 0.
+            worst, partner, found = np.float32(margin), -1, 0
+            for b in range(n):
+                violation = max(low[a, b] * np.float32(both), np.float32(0)) - high[a, b]
+                if violation > worst:
+                    worst, partner = violation, b
+                candidates[found] = b
+                found += (low[a, b] > np.float32(0.1)) & (low[a, b] < np.float32(0.9))
+            if partner >= 0:
+                count = _sketch_triple(a, k, partner, both and low[a, partner] > 0, sketches, count)
+            if min(found, rays) >= 3:
+                opening = (turn * 7919 + a * 31 + k) % found
+                count = _sketch_star(low, high, a, k, candidates, found, opening, rays, margin, gain, sketches, count, gainmin)
     return count
 
 
 @approximate_kernel
-def _sketch_triples(
-    low: Floats, high: Floats, k: int, margin: float, sketches: Ints, count: int
-) -> int:
-    """For each a, the b whose upper bracket is furthest below its lower one, or below 0."""
-    for a in range(len(low)):
-        worst, partner = np.float32(margin), -1
-        for b in range(len(low)):
-            violation = max(low[a, b], np.float32(0)) - high[a, b]
-            if violation > worst:
-                worst, partner = violation, b
-        if partner >= 0:
-            _sketch_triple(sketches, count, a, k, partner, low[a, partner] > 0)
-            count += 1
-    return count
-
-
-@approximate_kernel
-def _sketch_claws(
+def _sketch_star(
     low: Floats,
     high: Floats,
+    hub: int,
     k: int,
+    candidates: Ints,
+    found: int,
+    chosen: int,
+    most_rays: int,
     margin: float,
-    turn: int,
-    rays: Ints,
+    gain: Floats,
     sketches: Ints,
     count: int,
+    gainmin: float,
 ) -> int:
-    """If r of a, b, c join a hub before k does, then r(r − 1)/2 ≥ r − 1 of their pairs do too."""
-    for hub in range(len(low)):
-        found = 0
-        for a in range(len(low)):
-            rays[found] = a
-            found += (low[hub, a] > 0.1) & (low[hub, a] < 0.9)
-        worst, best = np.float32(1 + margin), (-1, -1, -1)
-        for attempt in range(2 if found >= 3 else 0):
-            a = rays[(turn * 7919 + hub * 31 + k + attempt * (found // 2)) % found]
-            b, gain_b = _best_ray(low, high, hub, a, a, rays, found)
-            c, gain_c = _best_ray(low, high, hub, a, b, rays, found)
-            if low[hub, a] + gain_b + gain_c > worst:
-                worst, best = low[hub, a] + gain_b + gain_c, (a, b, c)
-        if best[0] >= 0:
-            sketches[count, 0], sketches[count, 10] = CLAW, -1
-            for i in range(3):
-                sketches[count, 3 * i + 1] = pack(hub, best[i], k)
-                sketches[count, 3 * i + 2] = pack(best[i], k, best[(i + 1) % 3])
-                sketches[count, 3 * i + 3] = pack(best[i], k, best[(i + 2) % 3])
-            count += 1
-    return count
+    """If r rays join the hub before k does, then r(r − 1)/2 ≥ r − 1 of their pairs do too.
 
-
-@approximate_kernel
-def _best_ray(
-    low: Floats, high: Floats, hub: int, a: int, b: int, rays: Ints, found: int
-) -> tuple[int, float]:
-    best, most = a, np.float32(-99)
-    second = np.float32(a != b)
+    Rays are taken greedily, and gather at the front of `candidates`.
+    """
     for i in range(found):
-        c = np.uint32(rays[i])
-        gain = low[hub, c] - high[a, c] - second * high[b, c]
-        if gain > most:
-            best, most = rays[i], gain
-    return best, most
+        gain[i] = low[hub, candidates[i]]
+    rays, violation = 0, np.float32(-1)
+    while rays < min(most_rays, found) and gain[chosen] > (gainmin if rays >= 3 else 0):
+        violation += gain[chosen]
+        ray = candidates[chosen]
+        candidates[chosen], gain[chosen] = candidates[rays], gain[rays]
+        candidates[rays] = ray
+        rays += 1
+        chosen, best = min(rays, found - 1), np.float32(-99)
+        for i in range(rays, found):
+            gain[i] -= high[ray, candidates[i]]
+            if gain[i] > best:
+                chosen, best = i, gain[i]
+    if rays < 3 or violation <= margin:
+        return count
+    sketches[count] = rays
+    for i in range(rays):
+        a = np.int64(candidates[i])
+        for j in range(rays):
+            piece = pack(hub, a, k) if i == j else pack(a, k, np.int64(candidates[j]))
+            sketches[count + 1 + i * rays + j] = piece
+    sketches[count + 1 + rays * rays] = -1
+    return count + 2 + rays * rays
 
 
 @approximate_kernel
@@ -157,7 +151,7 @@ def sketch_trees(
     length, total = np.empty(MAX_TREE_EDGES + 1, np.float32), np.empty(n, np.float32)
     reach, nearest = np.empty(n, np.float32), np.empty(n, np.int32)
     state = turn * 1_000_003 + 1
-    for _ in range(min(tries, len(sketches) - count)):
+    for _ in range(min(tries, (len(sketches) - count) // LONGEST_SKETCH)):
         state = state * 6364136223846793005 + 1442695040888963407
         e = (state >> 33 & 0xFFFFFFF) % len(z)
         v = graph.tails[e] if state >> 62 & 1 else graph.heads[e]
@@ -196,7 +190,7 @@ def sketch_trees(
                 length[j] = min(length[j], z[graph.edge[anchor[j], member[j]], v])
             if total[v] < 1 - margin:
                 _sketch_tree(graph.edge, z, member, anchor, size, sketches, count)
-                count += 1
+                count += size + 2
                 break
     return count
 
@@ -205,10 +199,10 @@ def sketch_trees(
 def _sketch_tree(
     edge: Ints, z: Floats, member: Ints, anchor: Ints, size: int, sketches: Ints, s: int
 ) -> None:
-    sketches[s, 0], sketches[s, size + 1] = TREE, -1
+    sketches[s], sketches[s + size + 1] = TREE, -1
     for j in range(1, size + 1):
         e, witness = edge[anchor[j], member[j]], member[0]
         for i in range(size + 1):
             if z[e, member[i]] < z[e, witness]:
                 witness = member[i]
-        sketches[s, j] = pack(anchor[j], member[j], witness)
+        sketches[s + j] = pack(anchor[j], member[j], witness)

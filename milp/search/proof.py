@@ -8,7 +8,7 @@ from collections import defaultdict
 import numpy as np
 
 from milp.core.arrays import Ints
-from milp.kernels.rows import VERTEX_BITS, blank_rows
+from milp.kernels.rows import MARK_SHIFT, blank_rows, unpack
 from milp.kernels.splits import cut_limits
 from milp.search.clusters import Cluster, Part, Split
 from milp.search.relaxation import Dual
@@ -68,7 +68,7 @@ def _arrays(
     rows = [dual.rows if dual else blank_rows() for _, _, dual, _ in lemmas]
     tables = [None if dual else cluster.table for cluster, _, dual, _ in lemmas]
     terms = _joined([r.term for r in rows])
-    low = (1 << VERTEX_BITS) - 1
+    ends = unpack.py_func(terms)  # type: ignore[attr-defined]
     return {
         "size": np.array([len(cluster.vertices) for cluster, *_ in lemmas], np.int64),
         "vertices": _joined([cluster.vertices for cluster, *_ in lemmas]),
@@ -82,9 +82,8 @@ def _arrays(
         "row_kind": _joined([r.kind for r in rows]),
         "row_terms": _joined([np.diff(r.start) for r in rows]),
         "row_multiplier": _joined([r.multiplier for r in rows]),
-        "term_from": terms & low,
-        "term_to": terms >> VERTEX_BITS & low,
-        "term_witness": terms >> 2 * VERTEX_BITS,
+        **dict(zip(("term_from", "term_to", "term_witness"), ends, strict=True)),
+        "term_mark": terms >> MARK_SHIFT,
         "uses": np.array([len(parts) for *_, parts in lemmas] + [len(top)], np.int64),
         "use_lemma": np.array([number[part.cluster] for part in uses], np.int64),
         "use_positions": _joined([part.positions for part in uses]),

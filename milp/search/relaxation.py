@@ -10,11 +10,12 @@ import numpy as np
 from milp.core.arrays import Floats, Ints
 from milp.kernels import separation
 from milp.kernels.ascent import ascend
-from milp.kernels.distances import elimination_order, fill_distances, with_routed
+from milp.kernels.distances import elimination_order, fill_distances, transfer_witnesses
+from milp.kernels.routing import with_routed
 from milp.kernels.rows import Rows, active_rows, blank_rows, dual_value
 from milp.kernels.subgraph import Subgraph
 
-P = dict(sweeps=20, stride=.3, toll=.003, margin=.02, trees=2, claws=3, floor=.05, z0=.3, toll0=.2,first=1,decay=.8,small=16,rent=3,quick=100000,win=2,pat=10,cwin=5,cpat=30)
+P = dict(sweeps=20, stride=.3, toll=.003, margin=.02, trees=2, claws=3, floor=.05, z0=.3, toll0=.2,first=1,choices=12,rays=6,gainmin=.1,both=0,decay=.8,small=16,rent=3,quick=100000,win=2,pat=10,cwin=5,cpat=30)
 P.update(eval("dict(%s)" % os.environ.get("P", "")))
 # Multipliers are integers, with about this many bits below the mean weight.
 PRECISION_BITS = 20
@@ -86,25 +87,26 @@ class Relaxation:
     @cached_property
     def _workspace(self) -> tuple[tuple[Ints, Ints, Ints], Floats, Ints]:
         n = len(self.graph.degree)
-        sketches = np.empty((self.z.size + 4 * n * n, separation.SKETCH_WIDTH), np.int32)
-        return elimination_order(self.graph), np.empty((n, n, n), np.float32), sketches
+        sketches = np.empty(4 * self.z.size + 64 * n * n, np.int32)
+        return elimination_order(self.graph), np.empty((2, n, n, n), np.float32), sketches
 
     def _with_violated(self, rows: Rows, z: Floats) -> Rows:
-        order, distance, sketches = self._workspace
+        order, (distance, direct), sketches = self._workspace
         graph, margin = self.graph, P["margin"]
         toll = max(P["toll"], P["toll0"] * P["decay"]**self._turn) if self._cold else P["toll"]
         fill_distances(graph.edge, z, toll, *order, distance)
-        self.work += distance.size
         self._turn += 1
+        late = not self._cold or self._turn > P["claws"]
+        transfer_witnesses(graph.neighbors, graph.degree, P["choices"] * late, self._turn, distance, direct)
+        self.work += distance.size
         if self._cold and self._turn == 1:
             count = separation.sketch_wedges(graph, sketches)
         else:
-            late = not self._cold or self._turn > P["claws"]
             tries = int(P["trees"] * min(len(z), 8 * z.shape[1])) * late
-            count = separation.sketch_triples_and_claws(distance, margin, late, self._turn, sketches, 0)
+            count = separation.sketch_triples_and_stars(distance, margin, P['rays'] * late, self._turn, sketches, P['gainmin'], int(not self._cold or self._turn > P['both']))
             count = separation.sketch_detours(graph, z, distance, margin, sketches, count)
             count = separation.sketch_trees(graph, z, margin, tries, self._turn, sketches, count)
-        return with_routed(rows, sketches[:count], graph, z, toll, distance)
+        return with_routed(rows, sketches[:count], graph, z, toll, distance, direct)
 
     def _ascend(self, rows: Rows) -> Dual:
         ascend(rows, self.graph.edge, self.z, self._reduced, self._stride, self._unit, P["sweeps"])

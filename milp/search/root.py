@@ -48,6 +48,7 @@ class RootRelaxation:
         self.bound = problem.offset + dual.bound
         self.reduced = reduced[self._own_edge]
         self.rows = self._inequalities(dual.rows)
+        self.z = self._relaxation.z[self._own_edge]
         self.multipliers = dual.rows.multiplier
 
     def violated_rows(self, z: Floats) -> Inequalities:
