@@ -17,6 +17,9 @@ CONNECT_SECONDS = 10
 def connected(address: str) -> Iterator[Any]:
     """A client of the scheduler. Leaving the block cancels what it submitted."""
     distributed = require("distributed", extra="dask")
+    # It logs a traceback for each failure, and then raises it too.
+    for name in "distributed", "distributed.client":
+        logging.getLogger(name).setLevel(logging.CRITICAL)
     try:
         client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
@@ -47,9 +50,10 @@ def cluster_map(address: str) -> Iterator[Callable[..., Iterable[Any]]]:
 
 
 def task_is_cancelled() -> bool:
-    """Dask does not stop a running task whose client has gone, so the task has to ask."""
+    """Dask does not stop a running task whose client or scheduler has gone, so the task asks."""
     from distributed import get_worker
 
     worker = get_worker()
     task = worker.state.tasks.get(worker.get_current_task())
-    return task is None or task.state == "cancelled"
+    closing = worker.status.name in ("closing", "closed", "failed")
+    return closing or task is None or task.state == "cancelled"

@@ -4,6 +4,7 @@ import csv
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
@@ -101,6 +102,17 @@ def contradictions(records: Sequence[Record], known: KnownValues) -> list[str]:
         )
         found += [f"{run}: {fault}" for fault in faults]
     return found
+
+
+def with_refutations(records: Sequence[Record]) -> Iterable[Record]:
+    """A run whose bound is past another run's verified tree is false, whatever was stored."""
+    best = best_trees(records)
+    for record in records:
+        rival = best.get(record.problem)
+        if rival and any(_faults(record, Known(rival.answer.cost))):
+            yield replace(record, answer=replace(record.answer, outcome="false"))
+        else:
+            yield record
 
 
 def _faults(record: Record, fact: Known) -> Iterable[str]:

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from milp.bench.known import KnownValues, contradictions
+from milp.bench.known import KnownValues, contradictions, with_refutations
 from milp.bench.machine import described
 from milp.bench.runs import Record
 from milp.bench.section import Section
@@ -17,6 +17,7 @@ class Report:
     def __init__(self, records: Sequence[Record], known: KnownValues) -> None:
         self.records = records
         self.flags = [printable(flag, 500) for flag in contradictions(records, known)]
+        records = list(with_refutations(records))
         standards = Standards(records, known)
         self.yardstick = standards.yardstick
         groups = defaultdict(list)

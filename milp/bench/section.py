@@ -119,7 +119,8 @@ class Section:
         seconds = [charged_seconds(run) for run in runs]
         solved = [charged_seconds(run) for run in runs if is_solved(run)]
         gaps = [measures.gap(r.answer.cost, r.answer.bound) for r in runs if not is_solved(r)]
-        failures = Counter(run.answer.outcome for run in runs if run.answer.cost is None)
+        outcomes = (run.answer.outcome for run in runs)
+        failures = Counter(kind for kind in outcomes if kind not in ("optimal", "feasible"))
         behind = [
             bool(self._standards.shortfalls(r)) for r in runs if self._standards.known.about(r)
         ]

@@ -41,6 +41,9 @@ class Store:
         finally:
             os.close(descriptor)
 
+    def is_empty(self) -> bool:
+        return not any(self._runs.glob("*.json"))
+
     def records(self) -> list[Record]:
         return sorted(map(_read, self._runs.glob("*.json")), key=lambda record: record.order)
 

@@ -74,12 +74,12 @@ def run(arguments: Namespace) -> int:
     )
     suites = [_adjusted(suite, arguments) for suite in suites_named(arguments.suites)]
     runs = plan(suites, _commands(arguments.command), local=not arguments.scheduler)
-    if not runs and not store.records():
+    if not runs and store.is_empty():
         raise InputError(f"{store.folder} holds no results yet: name a suite, such as quick")
     with store.locked():
         if arguments.reference:
             write_whole(store.reference, read_text(arguments.reference))
-        complete = _perform(runs, store, arguments.scheduler)
+        complete = not runs or _perform(runs, store, arguments.scheduler)
         if not (records := store.records()):
             return 130
         report = Report(records, known)
@@ -114,8 +114,7 @@ def _perform(runs: list[Planned], store: Store, scheduler: str | None) -> bool:
     """Whether every run is now stored."""
     stored = {record.setting: record for record in store.records()}
     missing = [run for run in runs if not run.is_answered_by(stored.get(run.setting))]
-    if runs:
-        print(f"runs: {len(missing)} to do, {len(runs) - len(missing)} stored", file=sys.stderr)
+    print(f"runs: {len(missing)} to do, {len(runs) - len(missing)} stored", file=sys.stderr)
     if not missing:
         return True
     try:

@@ -91,6 +91,13 @@ def test_runs_are_held_against_a_reference(bench, record, sense, cost, bound, ro
     assert bench() == status, "the folder keeps its reference"
 
 
+def test_a_refuted_proof_does_not_count_as_solved(bench, record):
+    keep(bench, [record("a", "hasty", 1, 9, 9), record("a", "sound", 5, 8, 8)])
+    assert bench() == 1
+    summary = rows_of(bench.folder / "summary.csv")
+    assert [(row["solved"], row["failures"]) for row in summary] == [("0", "1 false"), ("1", "")]
+
+
 def test_a_row_for_another_folders_file_does_not_apply(bench, record):
     keep(bench, [record("g.gml", "mine", 1, 100, 100)])
     for name, status in ("other/g.gml", 0), ("graphs/real/g.gml", 1), ("g.gml", 1):
