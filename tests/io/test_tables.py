@@ -119,6 +119,7 @@ PLAIN = dict.fromkeys(PATH, 1)
         (",a,b,c\na,0,2,0\nb,0,0,3\nc,0,0,0", PATH),
         (",a,b,c\na,FALSE,TRUE,FALSE\nb,TRUE,FALSE,TRUE\nc,FALSE,TRUE,FALSE", PLAIN),
         (",a,b\na,0,2\nb,2,0", {("a", "b"): 2}),
+        (",a,b,c,d\na,0,2,0,0\nb,2,0,3,0\nc,0,3,0,0\nd (new),0,0,0,0", PATH),
         (",X1a,b.c\n1a,0,2\nb c,2,0", {("1a", "b c"): 2}),
         ("% bip unweighted\n1 1\n2 1", {("L1", "R1"): 1, ("L2", "R1"): 1}),
     ],

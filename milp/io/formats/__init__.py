@@ -49,7 +49,7 @@ _FOREIGN = {
     "JSON": r"\{\s*+\"|\[\s*+[\[{]",
     "a web page or other XML": r"<(\?xml|!doctype|html)",
     "Graphviz DOT": r"(strict )?(di)?graph\b.*\{",
-    "a Newick tree": r"\(\(.*\).*;\s*\Z",
+    "a Newick tree": r"(\[.*?\]\s*)?\(\(.*\).*;\s*\Z",
     "a Git LFS pointer": r"version https://git-lfs",
 }
 

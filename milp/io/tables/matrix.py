@@ -53,6 +53,8 @@ def read_matrix(table: Table, reading: Reading) -> Listing | None:
         values, missing = values[:, order], missing[:, order]
     names = labels or layout.header or numbered(layout.n)
     listing = dense_listing(values, names, reading, missing, table.numbers[start:])
+    if labels and layout.header and set(labels) != set(layout.header):
+        listing.notes.append("names from the rows, where those of the columns differ")
     listing.notes += skipped_note(table, start - bool(layout.header))
     return listing
 
@@ -64,7 +66,10 @@ def column_order(rows: Sequence[str], columns: Sequence[str]) -> list[int]:
         order = [place.get(spelled(name), -1) for name in rows]
         if sorted(order) == list(range(len(rows))):
             return order
-    if counts_rows([re.sub("^[VX]", "", name) for name in columns]):
+    # A few names may be spelled in two ways, if all the others stand in the same order.
+    in_place = all(column in (row, -1) for row, column in enumerate(order))
+    nearly_alike = in_place and 4 * order.count(-1) <= len(rows)
+    if nearly_alike or counts_rows([re.sub("^[VX]", "", name) for name in columns]):
         return list(range(len(rows)))
     if -1 not in order:
         raise InputError(f"two rows are called {shown(repeated(list(map(_simplified, rows))))}")
