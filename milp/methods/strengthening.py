@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from scipy import sparse
 
-from milp.core.arrays import Flags, Floats, Ints
+from milp.core.arrays import Flags, Ints
 from milp.core.run import Run
 from milp.formulations.base import Formulation, LeafFormulation
 from milp.formulations.sparse import SparseTriplet
@@ -72,7 +72,7 @@ class Root:
 
         The LP's own rows hold the bound at one point only, and give way as a solver branches.
         """
-        z: Floats = self._lp._relaxation.z[self._lp._own_edge][self._formulation.is_variable]
+        z = self._lp.z[self._formulation.is_variable]
         rng = np.random.default_rng(self._run.options.seed)
         rows = Rows.none(len(z))
         for _ in range(ROUNDINGS):
