@@ -86,7 +86,7 @@ class Numbers:
             texts = joined.replace(",", ".").split("\n")
         self._assumed_point |= not self.mark and "." in joined
         try:
-            return np.array(texts, float)
+            return np.fromiter(map(float, texts), float, len(texts))
         except ValueError:
             return np.array(["nan" if text in _BLANK else text for text in texts], float)
 

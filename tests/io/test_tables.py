@@ -232,9 +232,10 @@ def test_vertices_are_sorted_whatever_the_order_of_the_lines():
     assert load_text(f"1 {long}\n1 {long}8\n1 2").names == ("1", "2", long, long + "8")
 
 
-def test_long_lists_number_their_vertices_as_short_ones_do():
+@pytest.mark.parametrize("letters", ["019aZ_", "01aé"])
+def test_long_lists_number_their_vertices_as_short_ones_do(letters):
     rng = np.random.default_rng(0)
-    pool = ["".join(rng.choice(list("019aZé_"), rng.integers(1, 30))) for _ in range(300)]
+    pool = ["".join(rng.choice(list(letters), rng.integers(1, 30))) for _ in range(300)]
     cells = rng.choice([*pool, "7", "007", "10", "9"], 30_000).tolist()
     names, indices = indexed(cells)
     assert names == indexed(list(set(cells)))[0]

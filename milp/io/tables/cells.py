@@ -41,6 +41,9 @@ class Table:
         self.separator = declared[1] if declared else _separator(sample)
         if self.separator == _BLANKS and "#" in text and re.search(r"[ \t]#[ \t]", text):
             self.lines = [re.sub(r'[ \t]#[ \t][^"]*$', "", line) for line in self.lines]
+        self._padded = self._quoted or (
+            self.separator != _BLANKS and _has_blanks(text, self.separator)
+        )
         self._margin = 0
         head = [self.row(index) for index in range(len(sample))]
         lower = head[len(head) // 2 :]
@@ -65,7 +68,8 @@ class Table:
         columns = self._even_columns(start, full) or self._uneven_columns(start, full)
         if any(map(any, columns[: self._margin])):
             raise InputError("the first column is empty at the top of the table, but not below")
-        return [list(map(str.strip, column)) for column in columns[self._margin :]]
+        columns = columns[self._margin :]
+        return [list(map(str.strip, column)) for column in columns] if self._padded else columns
 
     def _even_columns(self, start: int, full: int) -> list[list[str]] | None:
         """One split of the whole text, with a cell between the rows that shows where each ends."""
@@ -112,6 +116,10 @@ def trimmed(row: list[str]) -> list[str]:
     while end and not row[end - 1].strip():
         end -= 1
     return row[:end]
+
+
+def _has_blanks(text: str, separator: str) -> bool:
+    return not text.isascii() or any(blank in text for blank in " \t" if blank != separator)
 
 
 def _content_lines(text: str) -> tuple[list[str], Ints]:
