@@ -240,3 +240,13 @@ def test_long_lists_number_their_vertices_as_short_ones_do(letters):
     names, indices = indexed(cells)
     assert names == indexed(list(set(cells)))[0]
     assert [names[index] for index in indices] == cells
+
+
+@pytest.mark.parametrize("separator", [",", ", ", "\t", " "])
+@pytest.mark.parametrize("last", ["x y", "Zoë", "long" * 9, 'say ""hi""', "a,b"])
+def test_long_lists_read_as_short_ones_do(separator, last):
+    rows = [(f'"v {v}"', f"{v % 97:03}", str(v % 5 + 1)) for v in range(10_000)]
+    rows = [("from", "to", "weight"), *rows, ("7", f'"{last}"', "0.5")]
+    expected = {(f"{v % 97:03}", f"v {v}"): v % 5 + 1 for v in range(10_000)}
+    expected["7", last.replace('""', '"')] = 0.5
+    assert edges("\n".join(map(separator.join, rows))) == expected

@@ -12,6 +12,7 @@ from milp.core.arrays import Ints
 from milp.core.errors import InputError
 from milp.io.numbers import is_number, is_value
 from milp.io.tables.headers import end_columns
+from milp.io.tables.packed import packed_columns
 
 # How many rows may stand above the data, and how many are looked at to tell a table's kind.
 MAX_TITLES = 20
@@ -41,9 +42,6 @@ class Table:
         self.separator = declared[1] if declared else _separator(sample)
         if self.separator == _BLANKS and "#" in text and re.search(r"[ \t]#[ \t]", text):
             self.lines = [re.sub(r'[ \t]#[ \t][^"]*$', "", line) for line in self.lines]
-        self._padded = self._quoted or (
-            self.separator != _BLANKS and _has_blanks(text, self.separator)
-        )
         self._margin = 0
         head = [self.row(index) for index in range(len(sample))]
         lower = head[len(head) // 2 :]
@@ -62,26 +60,16 @@ class Table:
         cells = next(_split([self.lines[index]], self.separator, self._quoted))
         return list(map(str.strip, cells[self._margin :]))
 
-    def columns(self, start: int, width: int) -> list[list[str]]:
+    def columns(self, start: int, width: int) -> list[Sequence[str]]:
         """The cells from row `start` on. Short rows are filled up, and long ones refused."""
         full = self._margin + width
-        columns = self._even_columns(start, full) or self._uneven_columns(start, full)
+        delimiter = None if self.separator == _BLANKS else self.separator
+        columns = packed_columns(self.lines[start:], delimiter, full) or self._listed(start, full)
         if any(map(any, columns[: self._margin])):
             raise InputError("the first column is empty at the top of the table, but not below")
-        columns = columns[self._margin :]
-        return [list(map(str.strip, column)) for column in columns] if self._padded else columns
+        return list(columns[self._margin :])
 
-    def _even_columns(self, start: int, full: int) -> list[list[str]] | None:
-        """One split of the whole text, with a cell between the rows that shows where each ends."""
-        if self._quoted:
-            return None
-        joined = f"{self.separator}\0{self.separator}".join(self.lines[start:])
-        cells, rows = next(_split([joined], self.separator, False)), len(self) - start
-        if len(cells) != rows * (full + 1) - 1 or cells[full :: full + 1].count("\0") != rows - 1:
-            return None
-        return [cells[at :: full + 1] for at in range(full)]
-
-    def _uneven_columns(self, start: int, full: int) -> list[list[str]]:
+    def _listed(self, start: int, full: int) -> list[list[str]]:
         cells: list[str] = []
         for row in _split(self.lines[start:], self.separator, self._quoted):
             if len(row) != full:
@@ -94,7 +82,7 @@ class Table:
             cells += row
         if len(cells) != full * (len(self) - start):
             raise InputError("a quote is never closed")
-        return [cells[at::full] for at in range(full)]
+        return [list(map(str.strip, cells[at::full])) for at in range(full)]
 
     def _refuse_totals(self) -> None:
         label, *cells = self.row(len(self) - 1) or [""]
@@ -116,10 +104,6 @@ def trimmed(row: list[str]) -> list[str]:
     while end and not row[end - 1].strip():
         end -= 1
     return row[:end]
-
-
-def _has_blanks(text: str, separator: str) -> bool:
-    return not text.isascii() or any(blank in text for blank in " \t" if blank != separator)
 
 
 def _content_lines(text: str) -> tuple[list[str], Ints]:
@@ -145,13 +129,14 @@ def _starts_names(mark: str, text: str) -> bool:
 def _join_quoted(lines: list[str]) -> None:
     """Put a cell that spans lines on its first one. The others stay, blank, to keep the count."""
     opened = None
-    for index, line in enumerate(lines):
-        odd = line.count('"') % 2
-        if opened is not None and odd:
+    quotes = np.fromiter(map(str.count, lines, repeat('"')), np.int64, len(lines))
+    for index in np.flatnonzero(quotes % 2).tolist():
+        line = lines[index]
+        if opened is not None:
             lines[opened] = " ".join(lines[opened : index + 1])
             lines[opened + 1 : index + 1] = [""] * (index - opened)
             opened = None
-        elif odd and line[0] not in "#%" and _OPEN_QUOTE.search(line):
+        elif line[0] not in "#%" and _OPEN_QUOTE.search(line):
             opened = index
     if opened is not None:
         raise InputError(f"line {opened + 1}: a quote is never closed")

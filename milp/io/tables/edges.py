@@ -1,6 +1,8 @@
 """A table whose rows are edges."""
 
 import re
+from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 
@@ -21,6 +23,8 @@ _SAMPLE = 50
 # Two ends, a weight and a time.
 _USUAL_COLUMNS = 4
 
+Columns = Sequence[Sequence[str]]
+
 
 def read_edges(table: Table, reading: Reading) -> Listing:
     start, titles = edge_preamble(table, reading.header)
@@ -30,7 +34,7 @@ def read_edges(table: Table, reading: Reading) -> Listing:
     if titles and end_columns(titles) and titles[-1] in columns[-1]:
         # Files that were joined end to end repeat their header.
         kept = [list(row) != titles for row in zip(*columns, strict=True)]
-        columns = [np.array(column, object)[kept].tolist() for column in columns]
+        columns = [list(compress(column, kept)) for column in columns]
         lines = lines[kept]
     listing = edge_listing(titles, columns, lines, reading)
     if not titles and table.separator == "," and listing.weight_name and not reading.weight:
@@ -42,7 +46,7 @@ def read_edges(table: Table, reading: Reading) -> Listing:
 
 
 def edge_listing(
-    titles: list[str] | None, columns: list[list[str]], lines: Ints | None, reading: Reading
+    titles: list[str] | None, columns: Columns, lines: Ints | None, reading: Reading
 ) -> Listing:
     if len(columns) < 2:
         raise InputError("an edge list needs two columns")
@@ -57,7 +61,7 @@ def edge_listing(
     for column in (sources, targets):
         if "" in column:
             raise InputError(f"{_place(lines, column.index(''))}an edge needs two vertices")
-    names, indices = indexed(sources + targets)
+    names, indices = indexed(sources, targets)
     listing = Listing("edge list", names, indices[: len(sources)], indices[len(sources) :])
     listing.lines = lines
     others = [at for at in range(len(columns)) if at not in ends and (at or ends[0] != 1)]
@@ -74,7 +78,7 @@ def edge_listing(
     return listing
 
 
-def _refuse_split_decimals(columns: list[list[str]]) -> None:
+def _refuse_split_decimals(columns: Columns) -> None:
     fourth = columns[3][:_SAMPLE] if len(columns) == _USUAL_COLUMNS else []
     if fourth and all(re.fullmatch(r"\d{1,6}", c) for c in fourth):
         raise InputError(
@@ -87,7 +91,7 @@ def _place(lines: Ints | None, row: int) -> str:
     return f"row {row + 1}: " if lines is None else f"line {lines[row]}: "
 
 
-def _numbers_rows(titles: list[str], columns: list[list[str]]) -> bool:
+def _numbers_rows(titles: list[str], columns: Columns) -> bool:
     if len(titles) < 3 or word(titles[0]) not in _ROW_NUMBER_WORDS:
         return False
     if not word(titles[0]):
@@ -95,7 +99,7 @@ def _numbers_rows(titles: list[str], columns: list[list[str]]) -> bool:
     return word(titles[2]) not in WEIGHT_WORDS and counts_rows(columns[0][:_SAMPLE])
 
 
-def _without_points(cells: list[str]) -> list[str]:
+def _without_points(cells: Sequence[str]) -> Sequence[str]:
     """numpy and pandas save vertex 7 as 7.0 or 7.000e+00 when it stands beside real weights."""
     if not all(map(_WHOLE_FLOAT.fullmatch, cells)):
         return cells
@@ -104,7 +108,7 @@ def _without_points(cells: list[str]) -> list[str]:
     return list(map(str, values.astype(np.int64).tolist())) if whole else cells
 
 
-def _refuse_measurements(columns: list[list[str]]) -> None:
+def _refuse_measurements(columns: Columns) -> None:
     """A table of numbers must not pass for edges between vertices called 5.1 and 3.5."""
     numeric = [all(map(is_number, column[:_SAMPLE])) for column in columns]
     fractions = any(
@@ -120,7 +124,9 @@ def _refuse_measurements(columns: list[list[str]]) -> None:
         )
 
 
-def _untitled_weight(named: dict[str, list[str]], reading: Reading, notes: list[str]) -> str | None:
+def _untitled_weight(
+    named: dict[str, Sequence[str]], reading: Reading, notes: list[str]
+) -> str | None:
     if reading.weight is not None:
         title = f"column {reading.weight}"
         return title if title in named else weight_column(named, reading)
@@ -131,7 +137,7 @@ def _untitled_weight(named: dict[str, list[str]], reading: Reading, notes: list[
     return next(iter(named))
 
 
-def _weights(cells: list[str], lines: Ints | None, reading: Reading) -> Floats:
+def _weights(cells: Sequence[str], lines: Ints | None, reading: Reading) -> Floats:
     weights = read_numbers(cells, lines, reading.decimal)
     for row in np.flatnonzero(np.isnan(weights))[:1].tolist():
         if is_missing(cells[row]):

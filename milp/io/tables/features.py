@@ -27,7 +27,7 @@ def read_features(table: Table, reading: Reading) -> Listing:
         titled = titles and word(titles[at]) in _NAME_WORDS
         naming = titled or (textual and at == 0)
         if naming and names is None and all(column) and repeated(column) is None:
-            names = column
+            names = list(column)
         elif textual or titled:
             ignored.append(shown(titles[at]) if titles else f"column {at + 1}")
         else:

@@ -1,22 +1,27 @@
 """Numbering the names in an edge list, in an order that the order of its lines does not change."""
 
+from collections.abc import Sequence
+from itertools import chain
+
 import numpy as np
 from numpy.typing import NDArray
 
 from milp.core.arrays import Ints
+from milp.io.tables.packed import PackedColumn
 
 # Among many names a dictionary misses the cache at every step, and sorting bytes is faster.
 _MANY = 20_000
 _LONGEST_SORTED = 40
 
 
-def indexed(cells: list[str]) -> tuple[list[str], Ints]:
+def indexed(*columns: Sequence[str]) -> tuple[list[str], Ints]:
     """The distinct names, whole numbers first and by value, and each cell's index among them."""
-    if len(cells) >= _MANY and (longest := max(map(len, cells))) <= _LONGEST_SORTED:
-        try:
-            return _by_sorting(np.fromiter(cells, f"S{longest}", len(cells)))
-        except UnicodeEncodeError:
-            return _by_sorting(np.array(list(map(str.encode, cells))))
+    packed = [column.spelled for column in columns if isinstance(column, PackedColumn)]
+    if len(packed) == len(columns):
+        return _by_sorting(np.concatenate(packed))
+    cells = list(chain(*columns))
+    if len(cells) >= _MANY and max(map(len, cells)) <= _LONGEST_SORTED:
+        return _by_sorting(np.array(list(map(str.encode, cells))))
     names = sorted(set(cells))
     names.sort(key=lambda name: len(name) if name.isascii() and name.isdigit() else np.inf)
     index = {name: at for at, name in enumerate(names)}

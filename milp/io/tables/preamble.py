@@ -154,7 +154,7 @@ def _refuse_sizes(table: Table, index: int, names: list[str]) -> None:
 
 def _has_lone_edge(table: Table, start: int) -> bool:
     sources, targets = table.columns(start, max(table.width, 2))[:2]
-    degree = Counter(sources + targets)
+    degree = Counter([*sources, *targets])
     return any(degree[u] == degree[v] == 1 for u, v in zip(sources, targets, strict=True))
 
 
