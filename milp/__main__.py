@@ -1,4 +1,4 @@
-from milp.cli.main import main
+from milp.cli.main import launch
 
 if __name__ == "__main__":
-    raise SystemExit(main())
+    launch()

@@ -53,5 +53,5 @@ def within(values: Ints, low: int | Ints, high: int | Ints, what: str) -> Ints:
 
 
 def cut_limits(n: int, bound: int) -> Ints:
-    """If the optimum is below `bound`, an optimal root with j on one side cuts less than entry j."""
+    """With the optimum below `bound`, an optimal root with a side of j cuts less than entry j."""
     return np.array([-(-3 * bound * j * (n - j) // (n**3 - n)) for j in range(n + 1)])

@@ -10,7 +10,14 @@ from milp.check.common import Arrays, Refusal, require
 
 SIGNATURE, VERSION = b"hcmilp certificate ", 1
 MAX_HEADER, MAX_BYTES = 2**16, 2**31
-FIELDS = {"fingerprint": str, "sense": str, "unit": float, "bound": int, "rule": str, "arrays": list}
+FIELDS = {
+    "fingerprint": str,
+    "sense": str,
+    "unit": float,
+    "bound": int,
+    "rule": str,
+    "arrays": list,
+}
 
 
 def read(file: BinaryIO) -> tuple[dict[str, Any], Arrays]:

@@ -35,7 +35,9 @@ def validated_dual(matrix: Ints, scale: int, *description: Ints) -> Dual:
     within(kind, 0, len(LEAST), "a kind of row")
     within(length, 1, 101, "the length of a row")
     require(scale >= 1 and scale * max(1, n * int(matrix.sum())) <= 2**59, "the scale is too large")
-    require((y >= 0).all() and y.astype(float) @ (length + 20) < 2**61, "a multiplier is out of range")
+    require(
+        (y >= 0).all() and y.astype(float) @ (length + 20) < 2**61, "a multiplier is out of range"
+    )
     numbers = np.full((n, n), -1)
     numbers[tails, heads] = numbers[heads, tails] = np.arange(len(tails))
     edge = within(numbers[a, b], 0, len(tails), "an edge of a row")

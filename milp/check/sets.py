@@ -64,13 +64,18 @@ class _Lemmas:
 
 
 def _check_tables(lemmas: _Lemmas, proof: Arrays) -> None:
-    masks, claims = (proof.pieces(name, proof["subsets"]) for name in ("subset_mask", "subset_bound"))
+    masks, claims = (
+        proof.pieces(name, proof["subsets"]) for name in ("subset_mask", "subset_bound")
+    )
     alike = defaultdict(list)
     for lemma, exact_size in enumerate(proof["exact_size"].tolist()):
         if exact_size:
             alike[len(lemmas.vertices[lemma]), exact_size].append(lemma)
     for (size, exact_size), group in alike.items():
-        require(size <= tables.MAX_SIZE and 3 <= exact_size <= tables.MAX_EXACT_SIZE, "a table is too large")
+        require(
+            size <= tables.MAX_SIZE and 3 <= exact_size <= tables.MAX_EXACT_SIZE,
+            "a table is too large",
+        )
         step = max(1, tables.CHUNK >> size)
         for batch in (group[first : first + step] for first in range(0, len(group), step)):
             proven = tables.table_bounds(

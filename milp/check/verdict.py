@@ -39,7 +39,9 @@ class Verdict:
         return asdict(self)
 
 
-def check(names: Sequence[str], tails: Any, heads: Any, weights: Weights, file: BinaryIO) -> Verdict:
+def check(
+    names: Sequence[str], tails: Any, heads: Any, weights: Weights, file: BinaryIO
+) -> Verdict:
     """Check a certificate against a graph, given as distinct edges of non-zero weight."""
     try:
         header, arrays = container.read(file)
@@ -48,7 +50,10 @@ def check(names: Sequence[str], tails: Any, heads: Any, weights: Weights, file: 
         require(np.sort(rank) == np.arange(len(names)), "the vertices are not numbered once each")
         by_name = np.array(sorted(range(len(names)), key=names.__getitem__))
         number = np.argsort(by_name[rank])
-        low, high = np.minimum(number[tails], number[heads]), np.maximum(number[tails], number[heads])
+        low, high = (
+            np.minimum(number[tails], number[heads]),
+            np.maximum(number[tails], number[heads]),
+        )
         order = np.argsort(low * len(names) + high, kind="stable")
         edges = low[order], high[order], weights[order]
         require(fingerprint(names, *edges) == header["fingerprint"], "it is for another graph")
@@ -75,7 +80,9 @@ def _verdict(
     integers, unit, error = exactly or _rounded(weights, header["unit"], n)
     require(n * np.abs(integers).sum(dtype=float) <= 2**56, "the weights are too large")
     kept = integers != 0
-    proven = RULES[header["rule"]](Graph(n, tails[kept], heads[kept], sign * integers[kept]), arrays)
+    proven = RULES[header["rule"]](
+        Graph(n, tails[kept], heads[kept], sign * integers[kept]), arrays
+    )
     require(-(2**57) <= claimed <= proven, "the proof does not reach the bound that it claims")
     sizes = _cluster_sizes(arrays["tree"], n, tails, heads)
     exact = sign * unit * (claimed - Fraction(error))
@@ -114,7 +121,9 @@ def _cluster_sizes(tree: Ints, n: int, u: Ints, v: Ints) -> Ints:
     within(tree, 0, n + np.arange(2 * n - 2) // 2, "a child in the tree")
     require(np.bincount(tree) == 1, "a node of the tree is not a child exactly once")
     leader, size, link, moment = list(range(n)), [1] * n, np.arange(n), np.full(n, 2 * n)
-    for small, large in (sorted(pair, key=size.__getitem__) for pair in tree.reshape(-1, 2).tolist()):
+    for small, large in (
+        sorted(pair, key=size.__getitem__) for pair in tree.reshape(-1, 2).tolist()
+    ):
         link[leader[small]], moment[leader[small]] = leader[large], len(size)
         leader.append(leader[large])
         size.append(size[small] + size[large])

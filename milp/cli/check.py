@@ -10,7 +10,9 @@ from milp.core.errors import VerificationError
 def configure(parser: ArgumentParser) -> None:
     shared.add_input_arguments(parser)
     parser.add_argument("certificate", metavar="CERTIFICATE", help="a file that certify wrote")
-    parser.add_argument("--json", action="store_true", help="print one JSON object and nothing else")
+    parser.add_argument(
+        "--json", action="store_true", help="print one JSON object and nothing else"
+    )
 
 
 def run(arguments: Namespace) -> int:

@@ -29,7 +29,7 @@ class Tree:
     @cached_property
     def children(self) -> Ints:
         """Row i holds the two children of node n + i of a binary tree, as in SciPy."""
-        return np.argsort(self.parent[:-1], kind="stable").reshape(self.n - 1, 2)
+        return children_of(self.parent)
 
     @cached_property
     def sizes(self) -> Ints:
@@ -55,6 +55,10 @@ class Tree:
 
     def __repr__(self) -> str:
         return f"Tree({self.newick!r})" if self.n <= 50 else f"<Tree of {self.n} leaves>"
+
+
+def children_of(parent: Ints) -> Ints:
+    return np.argsort(parent[:-1], kind="stable").reshape(-1, 2)
 
 
 def parents_of(children: Ints) -> Ints:

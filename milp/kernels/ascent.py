@@ -1,7 +1,11 @@
 """Multipliers for the sparse triplet LP, by coordinate ascent on its augmented Lagrangian.
 
-Nothing here is trusted: whatever multipliers come out, `dual_value` gives a valid bound.
+A variable's value is its level clipped to [0, 1], and its level is its proximal centre less its
+stride times its reduced cost. Each row in turn moves its multiplier so as to be just met. After
+each sweep the centres move. Nothing here is trusted: any multipliers give a valid bound.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,24 +14,40 @@ from milp.kernels.compiler import approximate_kernel
 from milp.kernels.rows import DETOUR, LEAST, Rows, unpack
 
 ZERO, ONE = np.float32(0), np.float32(1)
-# The proximal centre moves this far towards each new point. Below 2 it converges.
+# A centre moves this far towards its variable's value. Below 2 that converges.
 RELAXATION = np.float32(1.7)
+# A row with a multiplier below this is not worth its time.
+NEGLIGIBLE = 1e-3
+
+
+class System(NamedTuple):
+    """The rows as the sweeps read them: by term, then by row. A mean weight is 1 here."""
+
+    column: Ints
+    stride: Floats
+    first_sign: Floats
+    least: Floats
+    step: Floats
+    y: Floats
 
 
 def ascend(
     rows: Rows, edge: Ints, z: Floats, reduced: Ints, stride: Floats, unit: float, sweeps: int
-) -> None:
-    """Replace z and the multipliers by their averages over some sweeps, which oscillate less.
+) -> Rows:
+    """The rows with new multipliers. They and z become averages over some sweeps, being steadier.
 
-    `stride[e]` is the proximal step of edge e's variables, and `unit` the multiplier that is 1 here.
+    `stride[e]` is for the variables of edge e, and `unit` is the multiplier of one mean weight.
     """
-    column = np.empty(len(rows.term), np.uint32)
-    step, y, y_sum = np.zeros((3, len(rows.kind)), np.float32)
-    # A variable's value is its level clipped to [0, 1].
-    variables = np.zeros((z.size, 2), np.float32)
-    centre, z_sum = np.zeros((2, z.size), np.float32)
-    _prepare(rows, edge, z, reduced, stride, unit, column, step, y, variables, centre)
-    _sweep(rows, column, step, y, y_sum, variables, centre, z_sum, sweeps, unit, z.reshape(-1))
+    terms, count = len(rows.term), len(rows.kind)
+    by_row = np.zeros((5, count), np.float32)
+    system = System(np.empty(terms, np.uint32), np.empty(terms, np.float32), *by_row[:4])
+    y_sum, z_sum, centre = by_row[4], np.zeros(z.size, np.float32), z.reshape(-1)
+    level = np.empty(z.size, np.float32)
+    _prepare(rows, edge, z, reduced, stride, unit, system, level)
+    _sweep(rows.start, system, level, centre, y_sum, z_sum, sweeps)
+    np.divide(z_sum, sweeps, out=centre)
+    y_sum[y_sum < NEGLIGIBLE * sweeps] = 0
+    return rows._replace(multiplier=(y_sum * (unit / sweeps)).astype(np.int64))
 
 
 @approximate_kernel
@@ -38,75 +58,66 @@ def _prepare(
     reduced: Ints,
     stride: Floats,
     unit: float,
-    column: Ints,
-    step: Floats,
-    y: Floats,
-    variables: Floats,
-    centre: Floats,
+    system: System,
+    level: Floats,
 ) -> None:
-    n = z.shape[1]
-    for r in range(len(y)):
-        y[r] = rows.multiplier[r] / unit
-        curvature = 1e-9
-        for t in range(rows.start[r], rows.start[r + 1]):
+    n, listed = z.shape[1], level
+    for j in range(len(listed)):
+        listed[j] = 0
+    for r in range(len(rows.kind)):
+        system.first_sign[r] = -1 if rows.kind[r] == DETOUR else 1
+        system.least[r], system.y[r] = LEAST[rows.kind[r]], rows.multiplier[r] / unit
+        curvature = np.float32(1e-9)
+        for t in range(np.uint32(rows.start[r]), np.uint32(rows.start[r + 1])):
             a, b, k = unpack(rows.term[t])
-            column[t] = edge[a, b] * n + k
+            e = np.uint32(edge[a, b])
+            system.column[t] = e * n + k
+            column = system.column[t]
+            # The variables of an edge's own ends stay at 1.
+            system.stride[t] = stride[e] * ((k != a) & (k != b))
             # A term listed c times counts c² = 1 + 3 + ... + (2c − 1) times.
-            curvature += stride[edge[a, b]] * (2 * centre[column[t]] + 1)
-            centre[column[t]] += 1
-        for t in range(rows.start[r], rows.start[r + 1]):
-            centre[column[t]] = 0
-        step[r] = 1 / curvature
+            curvature += system.stride[t] * (listed[column] + listed[column] + ONE)
+            listed[column] += ONE
+        for t in range(np.uint32(rows.start[r]), np.uint32(rows.start[r + 1])):
+            listed[system.column[t]] = 0
+        system.step[r] = 1 / curvature
     for e in range(len(z)):
         for k in range(n):
-            centre[e * n + k] = z[e, k]
-            variables[e * n + k, 0] = z[e, k] - stride[e] * reduced[e, k] / unit
-            variables[e * n + k, 1] = stride[e]
-    for a in range(n):
-        for b in range(n):
-            if edge[a, b] >= 0:
-                variables[edge[a, b] * n + a, 1] = 0
+            level[e * n + k] = z[e, k] - stride[e] / unit * reduced[e, k]
 
 
 @approximate_kernel
 def _sweep(
-    rows: Rows,
-    column: Ints,
-    step: Floats,
-    y: Floats,
-    y_sum: Floats,
-    variables: Floats,
+    start: Ints,
+    system: System,
+    level: Floats,
     centre: Floats,
+    y_sum: Floats,
     z_sum: Floats,
     sweeps: int,
-    unit: float,
-    z: Floats,
 ) -> None:
-    flat = variables.reshape(-1)
+    column, stride, first_sign, least, step, y = system
+    # Unsigned indices spare the tests for negative ones.
+    one = np.uint64(1)
     for _ in range(sweeps):
         for r in range(len(y)):
-            first, last = np.uint32(rows.start[r]), np.uint32(rows.start[r + 1])
-            sign = -ONE if rows.kind[r] == DETOUR else ONE
-            lead = np.uint32(2) * column[first]
-            shortfall = np.float32(LEAST[rows.kind[r]]) - sign * min(max(flat[lead], ZERO), ONE)
-            for t in range(first + np.uint32(1), last):
-                shortfall -= min(max(flat[np.uint32(2) * column[t]], ZERO), ONE)
+            first, end = np.uint64(start[r]), np.uint64(start[r + 1])
+            shortfall = least[r] - first_sign[r] * min(max(level[column[first]], ZERO), ONE)
+            t = first + one
+            while t < end:
+                shortfall -= min(max(level[column[t]], ZERO), ONE)
+                t += one
             change = max(shortfall * step[r], -y[r])
-            if change != 0:
-                y[r] += change
-                flat[lead] += sign * change * flat[lead + np.uint32(1)]
-                for t in range(first + np.uint32(1), last):
-                    j = np.uint32(2) * column[t]
-                    flat[j] += change * flat[j + np.uint32(1)]
-        for r in range(len(y)):
+            y[r] += change
             y_sum[r] += y[r]
+            level[column[first]] += first_sign[r] * change * stride[first]
+            t = first + one
+            while t < end:
+                level[column[t]] += change * stride[t]
+                t += one
         for j in range(len(centre)):
-            value = min(max(flat[2 * j], ZERO), ONE)
+            value = min(max(level[j], ZERO), ONE)
             move = RELAXATION * (value - centre[j])
             centre[j] += move
-            flat[2 * j] += move
+            level[j] += move
             z_sum[j] += value
-    for r in range(len(y)):
-        rows.multiplier[r] = max(0, int(y_sum[r] * (unit / sweeps)))
-    for j in range(len(z)):
-        z[j] = z_sum[j] / sweeps

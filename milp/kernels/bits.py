@@ -1,12 +1,16 @@
 """Machine instructions that numba has no name for."""
 
+from collections.abc import Callable
 from typing import Any
 
 from numba.core import cgutils, types
 from numba.extending import intrinsic
 
+# Callers leave out the first argument, which numba supplies.
+instruction: Callable[[Any], Callable[..., int]] = intrinsic
 
-@intrinsic
+
+@instruction
 def count_ones(_: Any, mask: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.ctpop(arguments[0])
@@ -14,7 +18,7 @@ def count_ones(_: Any, mask: Any) -> Any:
     return types.int64(types.int64), emit
 
 
-@intrinsic
+@instruction
 def lowest_one(_: Any, mask: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.cttz(arguments[0], cgutils.true_bit)
@@ -22,7 +26,7 @@ def lowest_one(_: Any, mask: Any) -> Any:
     return types.int64(types.int64), emit
 
 
-@intrinsic
+@instruction
 def atomic_max(_: Any, array: Any, index: Any, value: Any) -> Any:
     """array[index] = max(array[index], value) on a flat int64 array, safe among threads."""
 

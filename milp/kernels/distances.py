@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from milp.core.arrays import Floats, Ints
-from milp.kernels.compiler import approximate_kernel, kernel
+from milp.core.arrays import Flags, Floats, Ints
+from milp.kernels.compiler import approximate_kernel, helper, kernel
 from milp.kernels.subgraph import Subgraph
 
 FAR = np.float32(1e3)
@@ -19,7 +19,7 @@ def elimination_order(graph: Subgraph) -> tuple[Ints, Ints, Ints]:
 
 
 @kernel
-def _eliminate(linked: Ints, degree: Ints, gone: Ints, order: Ints, later: Ints) -> None:
+def _eliminate(linked: Flags, degree: Ints, gone: Flags, order: Ints, later: Ints) -> None:
     n = len(order)
     for turn in range(n):
         v = -1
@@ -58,26 +58,29 @@ def fill_distances(
             else:
                 for k in range(n):
                     distance[i, j, k] = FAR * (i != j)
-    for v in order:
+    for turn in range(n):
+        v = order[turn]
         for i in range(degree[v]):
             for j in range(degree[v]):
                 a, b = later[v, i], later[v, j]
                 if a != b:
-                    _shorten(distance[a, b], distance[v, a], distance[v, b])
+                    _shorten(distance, a, v, b)
     for turn in range(n - 2, -1, -1):
         v = order[turn]
-        for target in order[turn + 1 :]:
-            for a in later[v, : degree[v]]:
+        for later_turn in range(turn + 1, n):
+            target = order[later_turn]
+            for i in range(degree[v]):
+                a = later[v, i]
                 if a != target:
-                    _shorten(distance[v, target], distance[v, a], distance[a, target])
+                    _shorten(distance, v, a, target)
             for k in range(n):
                 distance[target, v, k] = distance[v, target, k]
 
 
-@approximate_kernel
-def _shorten(direct: Floats, first_leg: Floats, second_leg: Floats) -> None:
-    for k in range(len(direct)):
-        direct[k] = min(direct[k], first_leg[k] + second_leg[k])
+@helper
+def _shorten(distance: Floats, a: int, via: int, b: int) -> None:
+    for k in range(len(distance)):
+        distance[a, b, k] = min(distance[a, b, k], distance[a, via, k] + distance[via, b, k])
 
 
 @approximate_kernel

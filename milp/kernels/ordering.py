@@ -3,7 +3,7 @@
 import numpy as np
 
 from milp.core.arrays import Ints
-from milp.kernels.compiler import kernel
+from milp.kernels.compiler import helper, kernel
 
 
 def shape_order(matrix: Ints, vertices: Ints) -> tuple[Ints, Ints]:
@@ -21,7 +21,13 @@ def shape_order(matrix: Ints, vertices: Ints) -> tuple[Ints, Ints]:
 @kernel
 def _order(matrix: Ints, vertices: Ints, ordered: Ints, induced: Ints, scratch: Ints) -> None:
     n = len(vertices)
-    color, spare, degree, attachment, left = scratch[0], scratch[1], scratch[2], scratch[3], scratch[4]
+    color, spare, degree, attachment, left = (
+        scratch[0],
+        scratch[1],
+        scratch[2],
+        scratch[3],
+        scratch[4],
+    )
     for u in range(n):
         left[u] = u
         for v in range(n):
@@ -41,7 +47,7 @@ def _order(matrix: Ints, vertices: Ints, ordered: Ints, induced: Ints, scratch: 
             induced[i, j] = matrix[ordered[i], ordered[j]]
 
 
-@kernel
+@helper
 def _tied(left: Ints, turn: int, attachment: Ints, degree: Ints, color: Ints) -> bool:
     """Move the best of the vertices left to the front, and say whether another is as good."""
     tied = False
@@ -54,7 +60,7 @@ def _tied(left: Ints, turn: int, attachment: Ints, degree: Ints, color: Ints) ->
     return tied
 
 
-@kernel
+@helper
 def _refine(matrix: Ints, color: Ints, spare: Ints) -> None:
     """Two rounds of colour refinement."""
     for _ in range(2):
@@ -67,7 +73,7 @@ def _refine(matrix: Ints, color: Ints, spare: Ints) -> None:
             color[u] = _mix(around)
 
 
-@kernel
+@helper
 def _mix(value: int) -> int:
     value = (value + 1) * 0x2545F4914F6CDD1D
     return (value ^ value >> 31) * 0x1B873593CC9E2D51 >> 3

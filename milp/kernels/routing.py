@@ -6,8 +6,8 @@ as large for every tree: a walk between the pair, or two walks by way of another
 
 import numpy as np
 
-from milp.core.arrays import Floats, Ints
-from milp.kernels.compiler import approximate_kernel, kernel
+from milp.core.arrays import Floats, Integer, Ints
+from milp.kernels.compiler import approximate_kernel, helper
 from milp.kernels.rows import (
     DETOUR,
     MARK_SHIFT,
@@ -26,10 +26,18 @@ TIE = np.float32(1e-5)
 
 
 def with_routed(
-    rows: Rows, sketches: Ints, graph: Subgraph, z: Floats, toll: float, distance: Floats, direct: Floats
+    rows: Rows,
+    sketches: Ints,
+    graph: Subgraph,
+    z: Floats,
+    toll: float,
+    distance: Floats,
+    direct: Floats,
 ) -> Rows:
     """The rows, and those of the sketches that are new."""
-    grown = blank_rows(len(rows.kind) + len(sketches) // 4, len(rows.term) + 3 * len(sketches) + 999)
+    grown = blank_rows(
+        len(rows.kind) + len(sketches) // 4, len(rows.term) + 3 * len(sketches) + 999
+    )
     for old, new in zip(rows, grown, strict=True):
         new[: len(old)] = old
     seen = np.zeros(2 << len(grown.kind).bit_length(), np.int32)
@@ -68,10 +76,26 @@ def _route(
                     length = direct[other, i, j] + min(direct[i, k, other], direct[j, k, other])
                     if length < shortest:
                         c, shortest = other, length
-            end = _walk(i, j, c, NEW_PIECE, edge, neighbors, degree, z, toll, direct, term, end, full)
+            end = _walk(
+                i, j, c, NEW_PIECE, edge, neighbors, degree, z, toll, direct, term, end, full
+            )
             if c != k:
                 nearer = i if direct[i, k, c] < direct[j, k, c] else j
-                end = _walk(c, k, nearer, SECOND_WALK, edge, neighbors, degree, z, toll, direct, term, end, full)
+                end = _walk(
+                    c,
+                    k,
+                    nearer,
+                    SECOND_WALK,
+                    edge,
+                    neighbors,
+                    degree,
+                    z,
+                    toll,
+                    direct,
+                    term,
+                    end,
+                    full,
+                )
             place += 1
         place += 1
         if end < full and _is_new(term, first, end, edge, seen):
@@ -80,7 +104,7 @@ def _route(
     return count
 
 
-@approximate_kernel
+@helper
 def _walk(
     here: int,
     goal: int,
@@ -93,9 +117,9 @@ def _walk(
     toll: float,
     direct: Floats,
     term: Ints,
-    end: int,
-    full: int,
-) -> int:
+    end: Integer,
+    full: Integer,
+) -> Integer:
     """Append a shortest walk under witness k. Returns the new end, which is `full` if cut short."""
     while here != goal and end < full:
         step, left = goal, direct[k, goal, here] + TIE - toll
@@ -109,9 +133,9 @@ def _walk(
     return end
 
 
-@kernel
-def _is_new(term: Ints, first: int, end: int, edge: Ints, seen: Ints) -> bool:
-    """Note a row by a hash that ignores order and direction. A clash only loses or repeats a row."""
+@helper
+def _is_new(term: Ints, first: Integer, end: Integer, edge: Ints, seen: Ints) -> bool:
+    """Note a row by a hash that ignores order and direction. A clash loses or repeats a row."""
     key = 0
     for t in range(first, end):
         a, b, k = unpack(term[t])

@@ -1,15 +1,16 @@
 """Rows of the sparse triplet model, and the exact bound that multipliers on them give.
 
 The variable z[ab, k] is 1 if k lies under the lowest common ancestor of edge ab. A row is a list
-of terms (a, b, k) whose variables add up to at least `LEAST[kind]`. docs/search.md proves each kind.
+of terms (a, b, k) whose variables add up to at least `LEAST[kind]`.
+docs/certificates.md proves each kind.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from milp.core.arrays import Ints
-from milp.kernels.compiler import kernel
+from milp.core.arrays import Flags, Integer, Ints
+from milp.kernels.compiler import helper, kernel
 from milp.kernels.subgraph import Subgraph
 
 # The first term of a DETOUR counts negatively. Every other term counts once each time it is listed.
@@ -43,13 +44,13 @@ def blank_rows(rows: int = 0, terms: int = 0) -> Rows:
     )
 
 
-@kernel
-def pack(a: int, b: int, k: int) -> int:
+@helper
+def pack(a: Integer, b: Integer, k: Integer) -> int:
     return a | b << VERTEX_BITS | k << 2 * VERTEX_BITS
 
 
-@kernel
-def unpack(term: int) -> tuple[int, int, int]:
+@helper
+def unpack(term: Integer) -> tuple[Integer, Integer, Integer]:
     low = (1 << VERTEX_BITS) - 1
     return term & low, term >> VERTEX_BITS & low, term >> 2 * VERTEX_BITS & low
 
@@ -67,7 +68,7 @@ def active_rows(rows: Rows, position: Ints) -> Rows:
 
 
 @kernel
-def _choose_active(rows: Rows, position: Ints, kept: Ints, of_length: Ints) -> tuple[int, int]:
+def _choose_active(rows: Rows, position: Ints, kept: Flags, of_length: Ints) -> tuple[int, int]:
     count = terms = 0
     for r in range(len(rows.kind)):
         lowest = 0 if rows.multiplier[r] > 0 else -1
@@ -84,7 +85,7 @@ def _choose_active(rows: Rows, position: Ints, kept: Ints, of_length: Ints) -> t
 
 
 @kernel
-def _copy_by_length(rows: Rows, position: Ints, kept: Ints, of_length: Ints, result: Rows) -> None:
+def _copy_by_length(rows: Rows, position: Ints, kept: Flags, of_length: Ints, result: Rows) -> None:
     slot = 0
     for length in range(len(of_length)):
         first = slot
@@ -102,7 +103,9 @@ def _copy_by_length(rows: Rows, position: Ints, kept: Ints, of_length: Ints, res
                 term = rows.term[rows.start[r] + i]
                 a, b, k = unpack(term)
                 mark = term >> MARK_SHIFT << MARK_SHIFT
-                result.term[result.start[slot] + i] = mark | pack(position[a], position[b], position[k])
+                result.term[result.start[slot] + i] = mark | pack(
+                    position[a], position[b], position[k]
+                )
 
 
 @kernel

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from milp.core.arrays import Ints
-from milp.kernels.compiler import kernel
-from milp.kernels.rows import DETOUR, LEAST, Rows, unpack
+from milp.kernels.compiler import helper, kernel
+from milp.kernels.rows import DETOUR, LEAST, Rows, dual_value, unpack
 from milp.kernels.subgraph import Subgraph
 
 UNSET = 2
@@ -33,7 +33,7 @@ class Prices(NamedTuple):
 
 
 class Rules(NamedTuple):
-    """Splits that need no look. docs/search.md proves each.
+    """Splits that need no look. docs/certificates.md proves each.
 
     A split with j vertices on its smaller side must cut less than `cut_limit[j]`. Vertex v is
     never on an earlier side than `twin[v]`, and on the same if `tied[v]`. It is not split off
@@ -60,13 +60,15 @@ def cut_limits(n: int, budget: int) -> Ints:
 
 
 def list_splits(
-    graph: Subgraph, rows: Rows, reduced: Ints, room: int, budget: int, limit: int, halt: Ints
+    graph: Subgraph, rows: Rows, scale: int, budget: int, limit: int, halt: Ints
 ) -> tuple[Listing | None, int]:
-    """The splits forced to pay less than `room`, and the steps taken.
+    """The splits that the dual leaves to a tree below the budget, and the steps taken.
 
     There is no listing if it would take more than `limit` steps.
     """
-    m, n = reduced.shape
+    m, n = len(graph.weights), len(graph.degree)
+    reduced = np.empty((m, n), np.int64)
+    room = (budget - 1) * scale - dual_value(graph, rows, scale, reduced) + 1
     prices = Prices(
         np.maximum(reduced, 0).sum(1),
         np.ascontiguousarray(np.maximum(-reduced, 0).T),
@@ -137,7 +139,11 @@ def _assign_sides(
     n = len(graph.degree)
     side, edge_side = np.empty(n, np.int8), np.empty(len(graph.weights), np.int8)
     # Each of these describes the vertices before v.
-    cut, forced, ones = np.empty(n + 1, np.int64), np.empty(n + 1, np.int64), np.empty(n + 1, np.int64)
+    cut, forced, ones = (
+        np.empty(n + 1, np.int64),
+        np.empty(n + 1, np.int64),
+        np.empty(n + 1, np.int64),
+    )
     edges_before, tried = np.empty(n + 1, np.int64), np.empty(n + 1, np.int64)
     queue, stamp = np.empty(n, np.int64), np.empty(n, np.int64)
     edges_before[0] = 0
@@ -196,7 +202,7 @@ def _assign_sides(
     return count, steps
 
 
-@kernel
+@helper
 def _count_cuts(prices: Prices, edge_side: Ints, first: int, last: int, change: int) -> int:
     """Add the cut edges among these to their rows, or take them back. Returns the slack added."""
     paid = 0
@@ -209,7 +215,7 @@ def _count_cuts(prices: Prices, edge_side: Ints, first: int, last: int, change: 
     return paid
 
 
-@kernel
+@helper
 def _can_connect(
     neighbors: Ints, degree: Ints, side: Ints, newest: int, queue: Ints, stamp: Ints, mark: int
 ) -> bool:
@@ -238,7 +244,7 @@ def _can_connect(
     return True
 
 
-@kernel
+@helper
 def _peels_dominant(side: Ints, ones: int, dominant: Ints) -> bool:
     for v in range(len(side)):
         if dominant[v] and (ones if side[v] else len(side) - ones) == 1:

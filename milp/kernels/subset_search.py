@@ -4,7 +4,7 @@ import numpy as np
 
 from milp.core.arrays import Flags, Ints
 from milp.kernels.bits import atomic_max, count_ones
-from milp.kernels.compiler import kernel
+from milp.kernels.compiler import helper, kernel
 from milp.kernels.subset_table import LOW_BITS, sparse_splits, split_bound
 
 # The fields of a frame of the search's stack. Its splits from NEXT to END are still to do, and
@@ -85,7 +85,7 @@ def _search(
             budget += known - total
 
 
-@kernel
+@helper
 def _is_busy(busy: Ints, mask: int) -> bool:
     taken = False
     for lane in range(len(busy)):
@@ -93,7 +93,7 @@ def _is_busy(busy: Ints, mask: int) -> bool:
     return taken
 
 
-@kernel
+@helper
 def _best_first(cells: Ints, mask: int, parts: Ints, first: int, end: int) -> None:
     """Put the most promising few in front. The rest are mostly closed by what those find."""
     size = count_ones(mask)

@@ -6,9 +6,9 @@ and `cells[2 * S + 1]` is the weight inside it. The two share a cache line.
 
 import numpy as np
 
-from milp.core.arrays import Ints
+from milp.core.arrays import Integer, Ints
 from milp.kernels.bits import count_ones, lowest_one
-from milp.kernels.compiler import kernel
+from milp.kernels.compiler import helper, kernel
 
 LOW_BITS = 7
 RUN = 16
@@ -54,7 +54,7 @@ def fill_table(matrix: Ints, exact_size: int, cells: Ints, first: int, last: int
                 cells[2 * mask] = 2 * np.int64(np.uint64(total + size - 4) // np.uint64(size - 3))
 
 
-@kernel
+@helper
 def split_bound(cells: Ints, mask: int, part: int, size: int) -> int:
     whole, a, b = np.uint64(2 * mask), np.uint64(2 * part), np.uint64(2 * (mask ^ part))
     one = np.uint64(1)
@@ -105,8 +105,8 @@ def sparse_splits(
     return count
 
 
-@kernel
-def _move(sums: Ints, flips: Ints, v: int, shift: int, outward: int, width: int) -> int:
+@helper
+def _move(sums: Ints, flips: Ints, v: int, shift: Integer, outward: int, width: int) -> Integer:
     """Move v across. The result is negative if any sum is."""
     signs, flip = np.int32(0), np.int32(outward - 1)
     for x in range(width):
@@ -117,7 +117,7 @@ def _move(sums: Ints, flips: Ints, v: int, shift: int, outward: int, width: int)
     return signs
 
 
-@kernel
+@helper
 def _signed_weights(matrix: Ints, mask: int, budget: int, member: Ints, signed: Ints) -> None:
     """Weight − density for each pair of members, scaled to about 20 bits and rounded down."""
     size, heaviest = 0, 1

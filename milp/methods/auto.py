@@ -5,6 +5,10 @@ from milp.methods import blocks, exact, method_named
 from milp.search import table
 from milp.search.passes import within_reach
 
+# From this size on the LP takes seconds to say anything, so quicker bounds come first.
+SLOW_LP_SIZE = 140
+QUICK_BOUND_SECONDS = 0.3
+
 
 def solve(run: Run) -> None:
     blocks.solve(run)
@@ -12,6 +16,10 @@ def solve(run: Run) -> None:
         return
     components = exact.components_of(run)
     if components and within_reach(components):
+        if components.sizes.max() >= SLOW_LP_SIZE:
+            from milp.heuristics.bounds import raise_bounds
+
+            raise_bounds(run, min(QUICK_BOUND_SECONDS, run.seconds_left / 10))
         exact.search(run, components, table.QUICK_SIZE, table.MAX_SIZE)
-    if not run.over and run.options.warm_start:
+    if not run.over:
         method_named("heuristic")(run)

@@ -15,3 +15,4 @@ def solve(run: Run) -> None:
             f"{MAX_VARIABLES:,} edges × vertices: use method auto or heuristic"
         )
     exact.search(run, components, QUICK_SIZE, QUICK_SIZE)
+    run.stop("memory_limit")

@@ -7,47 +7,49 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from operator import attrgetter
 
-import numpy as np
-
 from milp.core.arrays import Ints
 from milp.core.run import Run
-from milp.kernels.rows import dual_value
 from milp.kernels.splits import list_splits
 from milp.kernels.subgraph import subgraph_of
-from milp.search.clusters import Catalogue, Cluster, Split
-from milp.search.relaxation import P, Dual, Point, Relaxation
+from milp.search.clusters import Catalogue, Cluster, OutOfRoom, Split
+from milp.search.relaxation import Dual, Point, Relaxation, Start
 from milp.search.table import SubsetTable
 
-import collections,time
-ST=collections.Counter()
-LISTING_STEPS = 50_000_000
+# Work is counted in steps of about a nanosecond, so that choices do not depend on the clock.
+WORK_PER_SUBSET = 25
+WORK_PER_ASSIGNMENT = 1000
+# The share of a table's work that the LP search may spend first, in the hope of needing less.
+LP_SHARE = 0.4
+QUICK_ASSIGNMENTS = 100_000
+MAX_ASSIGNMENTS = 30_000_000
+# Sets of this size recur often and take microseconds, so they are solved whatever the budget.
 TINY_SIZE = 10
-
-Start = tuple[Point, Ints] | None
 
 
 class Effort(IntEnum):
+    """How far to go: the parent's dual as it is, the set's own LP, or its splits too."""
+
     INHERIT = 0
     RELAX = 1
     BRANCH = 2
 
 
-class TooManySplits(Exception):
-    """A set has more root splits within its budget than can be listed."""
-
-
 @dataclass
 class Shared:
-    """What the threads of one search share. They hold `turn` except while inside a kernel."""
+    """What the threads of one search share. They hold `turn` except while inside a kernel.
+
+    Sets of up to `table_size` vertices are tabled, and up to `table_limit` where that pays.
+    """
 
     run: Run
     catalogue: Catalogue
     table_size: int
     table_limit: int
     publish: Callable[[], None]
-    between_kernels: Callable[[int], None]
+    take_break: Callable[[], None]
     turn: threading.Condition = field(default_factory=threading.Condition)
-    stuck: bool = False
+    all_threads_taken: bool = False
+    work: int = 0
 
 
 class Descent:
@@ -57,156 +59,147 @@ class Descent:
     goes round clusters that another thread is working on.
     """
 
-    def __init__(
-        self, shared: Shared, slack: int
-    ) -> None:
+    def __init__(self, shared: Shared, slack: int) -> None:
         self._shared = shared
         self._run = shared.run
         self._slack = slack
         self.work = 0
 
-    def raise_bound(
-        self, cluster: Cluster, budget: int, start: Start = None, effort: Effort = Effort.BRANCH
-    ) -> bool:
-        """Solve the cluster or bring its bound to the budget. False if something is in the way."""
+    def raise_bound(self, cluster: Cluster, budget: int, effort: Effort, start: Start) -> bool:
+        """Work until the cluster is solved or at the budget. False if something is in the way."""
         while not cluster.reaches(budget):
             if cluster.busy or cluster.blocked_in is self or self._run.over:
                 return False
             goal = min(budget + self._slack, cluster.cost)
             if self._table_is_cheaper(cluster):
-                self._tabulate(cluster, goal, start is None)
+                self._tabulate(cluster, goal, is_component=start is None)
             elif cluster.point is None:
-                self._relax(cluster, goal, start, effort)
+                self._relax(cluster, goal, effort, start)
                 if effort == Effort.INHERIT:
                     break
             elif effort < Effort.BRANCH:
                 break
-            elif cluster.listed_below < min(budget, cluster.cost):
-                self._list(cluster, min(budget, goal), goal)
-            elif not self._branch(cluster, budget):
+            elif cluster.listed_below < min(budget, goal):
+                self._list(cluster, cluster.point, min(budget, goal), goal)
+            elif not self._branch(cluster, cluster.point, budget):
                 cluster.blocked_in = self
         return True
 
     @contextmanager
     def _working_on(self, cluster: Cluster) -> Iterator[Ints]:
         """Let the other threads walk while this one computes with the cluster's matrix."""
-        cluster.busy, before = True, self.work
-        self._shared.turn.release()
+        shared, before = self._shared, self.work
+        cluster.busy = True
+        shared.turn.release()
         try:
-            yield self._shared.catalogue.induced(cluster.vertices)
-            self._shared.between_kernels(self.work - before)
+            yield shared.catalogue.induced(cluster.vertices)
         finally:
-            self._shared.turn.acquire()
+            shared.turn.acquire()
             cluster.busy = False
             cluster.work += self.work - before
-            self._shared.turn.notify_all()
+            shared.turn.notify_all()
+            shared.work += self.work - before
 
     def _table_is_cheaper(self, cluster: Cluster) -> bool:
-        """A table takes a known time. The LP search gets a share of that to finish first."""
         n = len(cluster.vertices)
         if n > self._shared.table_limit:
             return False
-        return n <= self._shared.table_size or cluster.work > P["rent"] * 2**n
+        return n <= self._shared.table_size or cluster.work > LP_SHARE * WORK_PER_SUBSET * 2**n
 
-    def _tabulate(self, cluster: Cluster, goal: int, alone: bool) -> None:
-        n = len(cluster.vertices)
+    def _tabulate(self, cluster: Cluster, goal: int, is_component: bool) -> None:
+        n, options = len(cluster.vertices), self._run.options
+        self._shared.all_threads_taken |= is_component
         with self._working_on(cluster) as matrix:
-            t=time.thread_time()
-            table = SubsetTable(matrix, self._run, self._run.options.threads if alone else 1)
-            table.search(cluster.cost if n <= TINY_SIZE else goal, self._run.halt)
+            table = SubsetTable(matrix, self._run, options.threads if is_component else 1)
+            table.search(cluster.cost if n <= TINY_SIZE else goal)
             tree = table.tree() if table.solved else None
-            lemmas = table.lemmas() if self._run.options.certify else None
-            self.work += 10 << n
-            ST['tab']+=1;ST['tab_t']+=time.thread_time()-t
+            lemmas = table.lemmas() if options.certify else None
+            self.work += WORK_PER_SUBSET << n
+        self._shared.all_threads_taken &= not is_component
         if table.bound > cluster.bound:
             cluster.bound, cluster.table = table.bound, lemmas
         if tree is not None:
             cluster.cost, cluster.best = table.bound, tree
 
-    def _relax(self, cluster: Cluster, goal: int, start: Start, effort: Effort) -> None:
+    def _relax(self, cluster: Cluster, goal: int, effort: Effort, start: Start) -> None:
         with self._working_on(cluster) as matrix:
-            t=time.thread_time()
             relaxation = Relaxation(subgraph_of(matrix), start)
-            if effort > Effort.INHERIT:
-                for dual in relaxation.improve(goal):
-                    ST['rounds']+=1
-                    if start is None:
-                        with self._shared.turn:
-                            self._adopt(cluster, dual)
-                            self._shared.publish()
-                    if self._run.over:
-                        break
+            for dual in relaxation.improve(goal) if effort > Effort.INHERIT else ():
+                if start is None:
+                    with self._shared.turn:
+                        self._adopt(cluster, dual)
+                        self._shared.publish()
+                        # A better tree may have come meanwhile.
+                        relaxation.goal = goal = min(goal, cluster.cost)
+                if self._run.over:
+                    break
             self.work += relaxation.work
-            ST['lp']+=1;ST['lp_t']+=time.thread_time()-t;ST['relp']+=cluster.bound>0
-            if relaxation.best.bound < goal: ST['stall_t']+=time.thread_time()-t;ST['stall']+=1
         self._adopt(cluster, relaxation.best)
         if relaxation.best.bound < goal and effort > Effort.INHERIT:
             cluster.point = relaxation.point
+        if cluster.point or cluster.dual:
+            self._shared.catalogue.note_stored(relaxation.point.size(with_z=bool(cluster.point)))
 
     def _adopt(self, cluster: Cluster, dual: Dual) -> None:
         if dual.bound > cluster.bound:
             cluster.bound = dual.bound
             cluster.dual = dual if self._run.options.certify else None
 
-    def _list(self, cluster: Cluster, budget: int, goal: int) -> None:
+    def _list(self, cluster: Cluster, point: Point, budget: int, goal: int) -> None:
         """List the splits for the last pass if that is quick, or else for this one."""
-        assert cluster.point
-        dual = cluster.point.dual
+        rows, scale, value = point.dual
         with self._working_on(cluster) as matrix:
-            t=time.thread_time()
             graph = subgraph_of(matrix)
-            reduced = np.empty(cluster.point.z.shape, np.int64)
-            dual_value(graph, dual.rows, dual.scale, reduced)
-            for below, limit in ((goal, P["quick"]), (budget, LISTING_STEPS)):
-                room = (below - 1) * dual.scale - dual.value + 1
-                listing, steps = list_splits(
-                    graph, dual.rows, reduced, room, below, limit, self._run.halt
-                )
-                self.work += 200 * steps
-                ST['steps']+=steps
+            attempts = [(goal, QUICK_ASSIGNMENTS)] * (goal > budget) + [(budget, MAX_ASSIGNMENTS)]
+            for below, limit in attempts:
+                listing, steps = list_splits(graph, rows, scale, below, limit, self._run.halt)
+                self.work += WORK_PER_ASSIGNMENT * steps
                 if listing:
                     break
-            ST['list']+=1;ST['list_t']+=time.thread_time()-t
         if listing is None:
-            raise TooManySplits
-        known = {split.side: split for split in cluster.splits}
-        n = len(cluster.vertices)
-        for side, cut, forced in zip(listing.side, listing.cut.tolist(), listing.forced.tolist()):
-            floor = -(-(dual.value + forced) // dual.scale)
-            known.setdefault(side.tobytes(), Split(side.tobytes(), cut, n * cut, floor))
-        ST['splits']+=len(known)-len(cluster.splits)
-        cluster.splits, cluster.listed_below = list(known.values()), below
+            raise OutOfRoom
+        splits = {split.side: split for split in cluster.splits}
+        sides = [side.tobytes() for side in listing.side]
+        for side, cut, forced in zip(
+            sides, listing.cut.tolist(), listing.forced.tolist(), strict=True
+        ):
+            if side not in splits:
+                splits[side] = Split(side, cut, len(side) * cut, -(-(value + forced) // scale))
+        added = len(splits) - len(cluster.splits)
+        cluster.splits, cluster.listed_below = list(splits.values()), below
+        self._shared.catalogue.note_stored(added * Split.size(len(cluster.vertices)))
 
-    def _branch(self, cluster: Cluster, budget: int) -> bool:
+    def _branch(self, cluster: Cluster, point: Point, budget: int) -> bool:
         unblocked = True
         for split in sorted(cluster.splits, key=attrgetter("bound")):
             if split.bound >= min(budget, cluster.cost) or cluster.reaches(budget):
                 continue
             before = self.work
-            unblocked &= self._raise_split(cluster, split, min(budget, cluster.cost))
+            unblocked &= self._raise_split(cluster, point, split, min(budget, cluster.cost))
             cluster.work += self.work - before
             if split.total < cluster.cost and all(part.cluster.solved for part in split.parts):
                 cluster.cost, cluster.best = split.total, split
+            self._shared.take_break()
             if self._table_is_cheaper(cluster):
                 return True
-        bound = min([cluster.listed_below, *(split.bound for split in cluster.splits)])
-        if bound > cluster.bound:
-            cluster.bound = bound
+            if self._run.over:
+                break
+        least = min([cluster.listed_below, *(split.bound for split in cluster.splits)])
+        cluster.bound = max(cluster.bound, least)
         return unblocked
 
-    def _raise_split(self, cluster: Cluster, split: Split, budget: int) -> bool:
+    def _raise_split(self, cluster: Cluster, point: Point, split: Split, budget: int) -> bool:
         """Cheap bounds on both sides come first, since each leaves the other less to prove."""
-        assert cluster.point
         if not split.parts:
             split.parts = self._shared.catalogue.parts(cluster.vertices, *split.sides())
         small, large = split.parts
-        steps = [(small, Effort.RELAX), (large, Effort.RELAX), (small, Effort.BRANCH), (large, Effort.BRANCH)]
-        if len(small.positions) > TINY_SIZE and not small.cluster.solved and not large.cluster.bound:
+        steps = [(part, effort) for effort in (Effort.RELAX, Effort.BRANCH) for part in split.parts]
+        if len(small.positions) > TINY_SIZE and not (small.cluster.solved or large.cluster.bound):
             steps.insert(0, (large, Effort.INHERIT))
         for (side, positions), effort in steps:
-            if split.total >= budget:
+            shortfall = budget - split.total
+            if shortfall <= 0:
                 break
-            needed = budget - split.total + side.bound
-            if not self.raise_bound(side, needed, (cluster.point, positions), effort):
+            if not self.raise_bound(side, side.bound + shortfall, effort, (point, positions)):
                 return False
         return True

@@ -9,12 +9,20 @@ import numpy as np
 from milp.core.arrays import Ints
 from milp.core.builder import TreeBuilder
 from milp.core.problem import COST_LIMIT
+from milp.core.tree import children_of
 from milp.kernels.ordering import shape_order
-from milp.search.components import Components, children_of
+from milp.search.components import Components
 from milp.search.relaxation import Dual, Point
 from milp.search.table import TableLemmas
 
 UNKNOWN = 2 * COST_LIMIT
+# What the duals and the splits may take. The sets themselves take about 2 kB each.
+MAX_STORED_BYTES = 2**31
+MAX_CLUSTERS = 500_000
+
+
+class OutOfRoom(Exception):
+    """The search would have to list or remember too much to go further."""
 
 
 @dataclass(slots=True, eq=False)
@@ -63,6 +71,11 @@ class Split:
     floor: int
     parts: tuple[Part, ...] = ()
 
+    @staticmethod
+    def size(n: int) -> int:
+        """About how many bytes a split of n vertices takes, with its parts."""
+        return 700 + 9 * n
+
     def sides(self) -> list[Ints]:
         """The positions on each side, the smaller first."""
         side = np.frombuffer(self.side, np.int8)
@@ -81,9 +94,24 @@ class Split:
 class Catalogue:
     """The clusters met so far, by the matrix that they induce."""
 
-    def __init__(self, components: Components) -> None:
+    def __init__(self, components: Components, keep_all: bool) -> None:
         self.clusters: dict[bytes, Cluster] = {}
         self.induced = components.induced
+        self._keep_all = keep_all
+        self._stored = 0
+
+    def note_stored(self, size: int) -> None:
+        """When memory is full, keep the bounds and forget their grounds, unless a proof is due."""
+        self._stored += size
+        if len(self.clusters) > MAX_CLUSTERS or (
+            self._stored > MAX_STORED_BYTES and self._keep_all
+        ):
+            raise OutOfRoom
+        if self._stored > MAX_STORED_BYTES:
+            self._stored = 0
+            for cluster in self.clusters.values():
+                if not cluster.busy:
+                    cluster.point, cluster.splits, cluster.listed_below = None, [], 0
 
     def parts(self, vertices: Ints, *sides: Ints) -> tuple[Part, ...]:
         """The part for each list of positions among the vertices."""

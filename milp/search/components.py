@@ -9,6 +9,7 @@ from scipy.sparse.csgraph import connected_components
 from milp.core.arrays import Ints
 from milp.core.builder import TreeBuilder
 from milp.core.problem import Problem
+from milp.core.tree import children_of
 
 
 class Components:
@@ -65,7 +66,3 @@ class Components:
                 many[c] = builders[c].join((many[c], top)) if c in many else top
             tops.append(many)
         return [builder.parents() for builder in builders]
-
-
-def children_of(parent: Ints) -> Ints:
-    return np.argsort(parent[:-1], kind="stable").reshape(-1, 2)

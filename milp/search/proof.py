@@ -14,7 +14,7 @@ from milp.search.clusters import Cluster, Part, Split
 from milp.search.relaxation import Dual
 
 
-def proof_of(components: list[tuple[Part, int]]) -> dict[str, Ints]:
+def proof_of(components: list[Part], bounds: list[int]) -> dict[str, Ints]:
     """A proof of each bound for its component, whose positions are vertices of the whole graph."""
     needs: dict[int, dict[Cluster, int]] = defaultdict(dict)
 
@@ -25,7 +25,7 @@ def proof_of(components: list[tuple[Part, int]]) -> dict[str, Ints]:
             of_size[cluster] = max(of_size.get(cluster, 0), bound)
         return [part for part, _ in used]
 
-    top = require([part for part, _ in components], [bound for _, bound in components])
+    top = require(components, bounds)
     lemmas = []
     # Only larger sets ask anything of a set, so its need is final when its size comes up.
     for size in range(max(needs, default=0), 1, -1):
@@ -68,7 +68,7 @@ def _arrays(
     rows = [dual.rows if dual else blank_rows() for _, _, dual, _ in lemmas]
     tables = [None if dual else cluster.table for cluster, _, dual, _ in lemmas]
     terms = _joined([r.term for r in rows])
-    ends = unpack.py_func(terms)  # type: ignore[attr-defined]
+    ends = unpack(terms)
     return {
         "size": np.array([len(cluster.vertices) for cluster, *_ in lemmas], np.int64),
         "vertices": _joined([cluster.vertices for cluster, *_ in lemmas]),

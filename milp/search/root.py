@@ -57,7 +57,7 @@ class RootRelaxation:
         return self._inequalities(self._relaxation.violated_rows(point))
 
     def _inequalities(self, rows: Rows) -> Inequalities:
-        a, b, k = unpack.py_func(rows.term)  # type: ignore[attr-defined]
+        a, b, k = unpack(rows.term)
         column = self._problem_edge[self._graph.edge[a, b]] * len(self._graph.edge) + k
         coefficient = np.ones(len(column), np.int64)
         coefficient[rows.start[:-1][rows.kind == DETOUR]] = -1

@@ -10,7 +10,7 @@ from milp.core.builder import TreeBuilder
 from milp.core.run import Run
 from milp.core.threads import side_by_side
 from milp.kernels.subset_search import scratch_space, search_table
-from milp.kernels.subset_table import fill_table, sparse_splits, split_bound
+from milp.kernels.subset_table import fill_table, sparse_splits
 
 # The table takes 16 bytes a subset: 1 GiB at this size.
 MAX_SIZE = 26
@@ -19,13 +19,11 @@ QUICK_SIZE = 16
 # From this size on, the work is worth sharing among threads.
 SHARED_SIZE = 19
 BLOCK_BITS = 5
-import os
-EX=int(os.environ.get("EX",6))
 
 
 def exact_size(n: int) -> int:
     """Subsets up to this size are solved outright."""
-    return 4 if n < 12 else 5 if n < 20 else EX
+    return 4 if n < 12 else 5 if n < 20 else 6
 
 
 class TableLemmas(NamedTuple):
@@ -73,13 +71,15 @@ class SubsetTable:
             lanes = min(self._threads, len(layer))
             side_by_side(self._run, [partial(fill_blocks, layer[i::lanes]) for i in range(lanes)])
 
-    def search(self, budget: int, halt: Ints) -> None:
-        """Solve the graph, or raise its bound to the budget, unless halted."""
+    def search(self, budget: int) -> None:
+        """Solve the graph, or raise its bound to the budget, unless the run ends."""
         if self.solved or self.bound >= budget:
             return
         busy = np.zeros((self._threads, 32), np.int64)
         search = partial(search_table, self._matrix, self.cells, self._searched, budget, busy)
-        side_by_side(self._run, [partial(search, lane, halt) for lane in range(self._threads)])
+        side_by_side(
+            self._run, [partial(search, lane, self._run.halt) for lane in range(self._threads)]
+        )
 
     def lemmas(self) -> TableLemmas:
         masks = np.flatnonzero(self._searched)
@@ -96,7 +96,9 @@ class SubsetTable:
             optimum = int(cells[2 * mask]) >> 1
             count = sparse_splits(self._matrix, cells, mask, optimum + 1, parts, 0, scratch)
             part = next(
-                part for part in map(int, parts[:count]) if cells[2 * part] & cells[2 * (mask ^ part)] & 1
+                part
+                for part in map(int, parts[:count])
+                if cells[2 * part] & cells[2 * (mask ^ part)] & 1
             )
             return builder.join((build(part), build(mask ^ part)))
 
