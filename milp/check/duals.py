@@ -49,7 +49,7 @@ def validated_dual(matrix: Ints, scale: int, *description: Ints) -> Dual:
     _check_shapes(n, kind, row[mark == NEW_PIECE], *_pieces(a, b, k, mark))
     positive = np.ones(len(row), bool)
     positive[first[kind == DETOUR]] = False
-    reduced = np.repeat(scale * matrix[tails, heads], n)
+    reduced: Ints = np.repeat(scale * matrix[tails, heads], n)
     np.add.at(reduced, edge * n + k, np.where(positive, -y[row], y[row]))
     reduced, value = reduced.reshape(-1, n), int(y @ LEAST[kind])
     for end in (tails, heads):

@@ -1,5 +1,7 @@
 """Bounds from a table of all subsets, for a batch of sets of one size."""
 
+from typing import Any
+
 import numpy as np
 
 from milp.check.common import Ints, cut_limits, require, within
@@ -54,7 +56,7 @@ def _check_claims(
         require(cut[i] >= limit, "a subset has a split that is not ruled out")
 
 
-def _sparse_splits(weights: Ints, density: Ints, half: int) -> tuple[Ints, ...]:
+def _sparse_splits(weights: Ints, density: Any, half: int) -> tuple[Ints, ...]:
     """The splits that may cut a negative sum of weight − density, with the last vertex fixed.
 
     With sides as signs s, that sum is (Σq − sᵀqs) / 4. Floats only sift here: the margin is a

@@ -1,6 +1,7 @@
 """The entry point: pick the command, and turn errors into one line and an exit status."""
 
 import argparse
+import gc
 import logging
 import os
 import sys
@@ -41,6 +42,8 @@ def launch() -> NoReturn:
         with suppress(OSError):
             sys.stdout.flush()
         os._exit(status)
+    # Collecting the compiler's many objects one last time would take a tenth of a short run.
+    gc.freeze()
     sys.exit(status)
 
 

@@ -70,7 +70,7 @@ def _prepare(
         curvature = np.float32(1e-9)
         for t in range(np.uint32(rows.start[r]), np.uint32(rows.start[r + 1])):
             a, b, k = unpack(rows.term[t])
-            e = np.uint32(edge[a, b])
+            e = edge[a, b]
             system.column[t] = e * n + k
             column = system.column[t]
             # The variables of an edge's own ends stay at 1.

@@ -38,10 +38,11 @@ def helper(function: Function) -> Function:
     return cast(Function, register_jitable(error_model="numpy", _nrt=False)(function))
 
 
-def _compile(function: Function, **flags: bool) -> Function:
+def _compile(function: Function, **flags: Any) -> Function:
     # numba's cache watches only a kernel's own file, but code from other files is compiled in.
     function.__qualname__ += f"_{_sources_digest()}"
-    compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **flags)(function)
+    flags["no_cfunc_wrapper"] = True
+    compiled = numba.njit(nogil=True, error_model="numpy", **flags)(function)
     try:
         compiled.enable_caching()
     except RuntimeError:

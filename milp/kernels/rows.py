@@ -71,7 +71,7 @@ def active_rows(rows: Rows, position: Ints) -> Rows:
 def _choose_active(rows: Rows, position: Ints, kept: Flags, of_length: Ints) -> tuple[int, int]:
     count = terms = 0
     for r in range(len(rows.kind)):
-        lowest = 0 if rows.multiplier[r] > 0 else -1
+        lowest: Integer = 0 if rows.multiplier[r] > 0 else -1
         for t in range(rows.start[r], rows.start[r + 1]):
             a, b, k = unpack(rows.term[t])
             lowest |= position[a] | position[b] | position[k]
