@@ -1,6 +1,7 @@
 """Slow, plain answers to test against, and seeded graphs to ask them about."""
 
 import itertools
+from functools import cache
 
 import numba
 import numpy as np
@@ -98,3 +99,16 @@ def plain_cost(matrix, parent):
         matrix[u][v] * min(len(cluster) for cluster in clusters if {u, v} <= cluster)
         for u, v in itertools.combinations(range(n), 2)
     )
+
+
+@cache
+def points_of_all_trees(n):
+    """z[a, b, k, tree] is 1 if k lies under the ancestor of a and b."""
+    points = []
+    for parent in all_trees(n):
+        z = np.ones((n, n, n), np.int8)
+        for cluster in reversed(clusters_of(parent, n)[n:]):
+            inside = np.isin(np.arange(n), list(cluster))
+            z[np.outer(inside, inside)] = inside
+        points.append(z)
+    return np.stack(points, -1)

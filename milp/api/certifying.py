@@ -12,7 +12,7 @@ import numpy as np
 from milp.api.checking import check_certificate
 from milp.api.solving import POLL_SECONDS, Watcher, chosen_sense, supervised_run, verified_result
 from milp.core.errors import InputError, VerificationError
-from milp.core.files import PathLike, check_writable, write_whole
+from milp.core.files import PathLike, check_distinct, check_writable, write_whole
 from milp.core.options import Options
 from milp.core.result import Result, relative_gap
 from milp.core.run import Proof, Run
@@ -44,6 +44,7 @@ def certify(
     instance = load(data, **keywords)
     given = None if tree is None else load_tree(tree, instance)
     if certificate is not None:
+        check_distinct(certificate, data, tree)
         check_writable(certificate)
     start = given.parent if given and _is_binary(given) else None
     run = supervised_run(instance, chosen_sense(instance, maximize), options, progress, stop, start)

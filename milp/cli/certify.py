@@ -3,6 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from milp.cli import shared
+from milp.core.files import check_distinct
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -19,7 +20,8 @@ def run(arguments: Namespace) -> int:
     from milp.api.certifying import certify
 
     instance = shared.read_instance(arguments)
-    shared.check_outputs(arguments, instance)
+    shared.check_outputs(arguments, instance, arguments.tree, arguments.certificate)
+    check_distinct(arguments.certificate, arguments.input)
     with shared.live_progress() as progress:
         result = certify(
             instance,

@@ -24,7 +24,7 @@ def run(arguments: Namespace) -> int:
     if arguments.input == arguments.solution == "-":
         raise InputError("only one of INPUT and SOLUTION can be standard input")
     instance = shared.read_instance(arguments)
-    shared.check_outputs(arguments, instance)
+    shared.check_outputs(arguments, instance, arguments.solution)
     result = decode(
         instance, arguments.solution, model=arguments.model, maximize=arguments.maximize
     )

@@ -11,7 +11,7 @@ from milp.api.paper import binary_tree, reduce_formula
 from milp.api.solving import solve
 from milp.cli import shared
 from milp.core.errors import InputError
-from milp.core.files import check_writable, write_whole
+from milp.core.files import check_distinct, check_writable, write_whole
 from milp.core.instance import Instance
 from milp.core.result import FORMAT_VERSION
 from milp.core.tree import Tree
@@ -112,9 +112,7 @@ def _check_outputs(arguments: Namespace) -> None:
         if _is_tree(path) and not (arguments.assignment or arguments.tree or arguments.solve):
             raise InputError(f"cannot write {path}: a tree needs --assignment or --solve")
         check_writable(path)
-        for source in filter(None, (arguments.formula, arguments.assignment)):
-            if Path(source).resolve() == Path(path).resolve():
-                raise InputError(f"cannot write {path}: it is an input")
+        check_distinct(path, arguments.formula, arguments.assignment)
 
 
 def _edges(graph: Instance, path: str) -> str:

@@ -18,6 +18,14 @@ def check_writable(path: PathLike) -> None:
         pass
 
 
+def check_distinct(path: PathLike, *others: object) -> None:
+    """Refuse to write over a file that the same job reads or writes. Others need not be paths."""
+    target = os.path.realpath(path)
+    for other in others:
+        if isinstance(other, str | os.PathLike) and os.path.realpath(other) == target:
+            raise InputError(f"cannot write {path}: it is the input, or another file of this run")
+
+
 def write_whole(path: PathLike, content: str | bytes) -> None:
     with replacing(path) as draft:
         draft.write_bytes(content.encode() if isinstance(content, str) else content)

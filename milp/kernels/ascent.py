@@ -70,11 +70,10 @@ def _prepare(
         curvature = np.float32(1e-9)
         for t in range(np.uint32(rows.start[r]), np.uint32(rows.start[r + 1])):
             a, b, k = unpack(rows.term[t])
-            e = edge[a, b]
-            system.column[t] = e * n + k
+            system.column[t] = edge[a, b] * n + k
             column = system.column[t]
             # The variables of an edge's own ends stay at 1.
-            system.stride[t] = stride[e] * ((k != a) & (k != b))
+            system.stride[t] = stride[edge[a, b]] * ((k != a) & (k != b))
             # A term listed c times counts c² = 1 + 3 + ... + (2c − 1) times.
             curvature += system.stride[t] * (listed[column] + listed[column] + ONE)
             listed[column] += ONE

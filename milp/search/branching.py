@@ -67,6 +67,13 @@ class Descent:
 
     def raise_bound(self, cluster: Cluster, budget: int, effort: Effort, start: Start) -> bool:
         """Work until the cluster is solved or at the budget. False if something is in the way."""
+        cluster.visitors += 1
+        try:
+            return self._visit(cluster, budget, effort, start)
+        finally:
+            cluster.visitors -= 1
+
+    def _visit(self, cluster: Cluster, budget: int, effort: Effort, start: Start) -> bool:
         while not cluster.reaches(budget):
             if cluster.busy or cluster.blocked_in is self or self._run.over:
                 return False

@@ -44,6 +44,7 @@ class Cluster:
     listed_below: int = 0
     work: int = 0
     busy: bool = False
+    visitors: int = 0
     blocked_in: object = None
 
     @property
@@ -101,7 +102,10 @@ class Catalogue:
         self._stored = 0
 
     def note_stored(self, size: int) -> None:
-        """When memory is full, keep the bounds and forget their grounds, unless a proof is due."""
+        """When memory is full, keep the bounds and forget their grounds, unless a proof is due.
+
+        Clusters that a thread is in keep theirs, or that thread would start over for ever.
+        """
         self._stored += size
         if len(self.clusters) > MAX_CLUSTERS or (
             self._stored > MAX_STORED_BYTES and self._keep_all
@@ -110,7 +114,7 @@ class Catalogue:
         if self._stored > MAX_STORED_BYTES:
             self._stored = 0
             for cluster in self.clusters.values():
-                if not cluster.busy:
+                if not cluster.visitors:
                     cluster.point, cluster.splits, cluster.listed_below = None, [], 0
 
     def parts(self, vertices: Ints, *sides: Ints) -> tuple[Part, ...]:

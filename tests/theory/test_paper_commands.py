@@ -93,7 +93,7 @@ def test_plain_output(capsys, line, text):
         ("reduce tree.nwk", "tree.nwk: line 1"),
         ("reduce yes.cnf -o graph.png", ".csv"),
         ("reduce yes.cnf -o witness.nwk", "--assignment"),
-        ("reduce yes.cnf --assignment model.txt -o model.txt", "is an input"),
+        ("reduce yes.cnf --assignment model.txt -o model.txt", "is the input"),
         ("reduce no.cnf --assignment model.txt", "all of"),
     ],
 )

@@ -4,10 +4,9 @@ import json
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any, TextIO
 
-from milp.core.errors import InputError
+from milp.core.files import check_distinct
 from milp.core.instance import Instance
 from milp.core.linkage import check_cut
 from milp.core.result import Result, figure
@@ -31,15 +30,13 @@ def add_output_arguments(parser: ArgumentParser) -> None:
     add("--max-size", type=int, metavar="S", help="cut into clusters of at most S vertices, as CSV")
 
 
-def check_outputs(arguments: Namespace, instance: Instance) -> None:
+def check_outputs(arguments: Namespace, instance: Instance, *also_read: str | None) -> None:
     """Refuse before the solve whatever could not be written after it."""
     if _cuts(arguments):
         check_cut(instance.n, arguments.clusters, arguments.max_size)
-    source = Path(arguments.input)
     for path in arguments.output:
         check_output(path)
-        if source.is_file() and Path(path).exists() and source.samefile(path):
-            raise InputError(f"cannot write {path}: it is the input")
+        check_distinct(path, arguments.input, *also_read)
 
 
 def report_result(result: Result, arguments: Namespace, **extra: Any) -> None:
