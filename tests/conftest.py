@@ -1,0 +1,16 @@
+import pytest
+
+from milp.methods import branch
+from milp.search import relaxation
+
+
+@pytest.fixture
+def small_tables(monkeypatch):
+    """Method branch then takes even small graphs through the LP and the splits."""
+    monkeypatch.setattr(branch, "QUICK_SIZE", 3)
+
+
+@pytest.fixture
+def weak_duals(monkeypatch, small_tables):
+    """An LP that gives up at once leaves even the smallest sets to the splits."""
+    monkeypatch.setattr(relaxation.Relaxation, "_stalled", lambda _, values: bool(values))
