@@ -1,5 +1,6 @@
 """Similarities between the rows of a table of features."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -10,11 +11,19 @@ from milp.core.errors import InputError
 from milp.io.limits import MAX_DENSE_VERTICES, MAX_FEATURE_ROWS, check_size
 from milp.io.listing import Listing, counted, numbered
 from milp.io.reading import Reading
+from milp.io.weights import word
 
 _BLOCK_CELLS = 2**21
 # Rounding hides the last bits, which differ with the order of a sum, so that equal rows tie.
 _PLACES = 12
 _MEANING = {"cosine": "(1 + cosine) / 2", "rbf": "exp(-mean squared difference)"}
+_NAME_WORDS = ("", "id", "name", "index", "sample", "unnamed0")
+_ID_SUFFIX = re.compile(r"(?:[\W_][iI]|[a-z]I)[dD]$")
+
+
+def names_rows(title: str) -> bool:
+    """Whether a column of this title, such as `name` or `CustomerID`, is no feature."""
+    return word(title) in _NAME_WORDS or bool(_ID_SUFFIX.search(title))
 
 
 def similarity_listing(table: Any, names: Sequence[str] | None, reading: Reading) -> Listing:

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from milp.core.errors import InputError
-from milp.io.features import similarity_listing
-from milp.io.listing import Listing, shown
+from milp.io.features import names_rows, similarity_listing
+from milp.io.listing import Listing, repeated, shown
 from milp.io.matrices import check_square, dense_listing
 from milp.io.reading import Reading
 from milp.io.tables.edges import edge_listing
@@ -16,7 +16,10 @@ from milp.io.tables.matrix import column_order
 
 
 def frame_listing(data: Any, reading: Reading) -> Listing:
-    frame = data if isinstance(data, pd.DataFrame) else pd.DataFrame(data)
+    try:
+        frame = pd.DataFrame(data)
+    except (ValueError, TypeError):
+        raise InputError(f"this {type(data).__name__} holds no rows of edges") from None
     if reading.features:
         return _features(frame, reading)
     if reading.format != "edges" and frame.shape[1]:
@@ -66,11 +69,22 @@ def _matrix(frame: Any, reading: Reading) -> Listing:
 
 
 def _features(frame: Any, reading: Reading) -> Listing:
-    numbers = frame.select_dtypes(["number", "bool"])
-    values = numbers.to_numpy(float, na_value=np.nan)
-    listing = similarity_listing(values, _texts(frame.index), reading)
-    if ignored := [shown(title) for title in frame if title not in numbers]:
-        listing.notes.append(f"text in {', '.join(ignored[:8])} ignored")
+    """As for a file, except that an index of the frame's own gives the names."""
+    names = None if _numbered(frame) else _texts(frame.index)
+    features, ignored = [], []
+    for at, (title, column) in enumerate(frame.items()):
+        textual, titled = column.dtype.kind not in "biuf", names_rows(str(title))
+        naming = (titled or (textual and at == 0)) and names is None and column.notna().all()
+        if naming and repeated(_texts(column)) is None:
+            names = _texts(column)
+        elif textual or titled:
+            ignored.append(shown(title))
+        else:
+            features.append(at)
+    values = frame.iloc[:, features].to_numpy(float, na_value=np.nan)
+    listing = similarity_listing(values, names or _texts(frame.index), reading)
+    if ignored:
+        listing.notes.append(f"{', '.join(ignored[:8])} left out")
     return listing
 
 

@@ -124,6 +124,18 @@ def _evident_mark(cells: Iterable[str]) -> str | None:
     return None
 
 
+def refuse_grouping_points(lines: list[str]) -> None:
+    """Semicolons part the cells where the comma is the decimal mark, and 1.250 is then 1250."""
+    dotted = (line for line in lines if "." in line or "," in line)
+    suspect = None
+    for cell in (cell.strip('" ') for line in dotted for cell in line.split(";")):
+        if _evident_mark([cell]):
+            return
+        suspect = suspect or (cell if "." in cell and is_number(cell) else None)
+    if suspect:
+        raise InputError(f"the point in {suspect} may mark decimals or thousands: {_REMEDY}")
+
+
 def read_numbers(cells: Sequence[Any], lines: Ints | None, decimal: str | None) -> Floats:
     numbers = Numbers(decimal)
     values = numbers.read(cells, lines)

@@ -117,6 +117,8 @@ DAMAGED = [
     ("a.gr", "p tdp 3 1\n1 2\n2 3", "declares 1 edges, but the file has 2"),
     ("a.graph", "3 5\n2\n1 3\n2", "declares 5 edges, but the file has 2"),
     ("a.graph", "1 2\n2 3\n3 4", "--format edges"),
+    ("a.cnf", "p cnf 3 2\n1 2 0\n2 3 0", "this is a formula"),
+    ("a.net", '*Vertices 2\n1 "a"\n1 "b"', "line 3: vertex 1 is declared twice"),
     ("a.g6", "D??\nD?_", "holds 2 graphs"),
     ("a.g6", "D?", "not valid graph6"),
     ("a.gz", gzip.compress(b"1 2\n" * 50)[:-9], "gzip data is damaged"),

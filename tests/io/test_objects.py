@@ -146,3 +146,18 @@ def test_sparsifying():
 def test_a_missing_feature_is_named():
     with pytest.raises(InputError, match="line 3: column 2"):
         load_text("x,y\n1,2\n3,NA\n4,5", features="rbf")
+
+
+@pytest.mark.parametrize("title", ["id", "sample_id", "CustomerID"])
+def test_ids_are_names_and_no_feature(title):
+    text = f"{title},lipid,grid\n10,2,3\n20,3,4\n90,1,1"
+    expected = dense(milp.load([[2, 3], [3, 4], [1, 1]], features="rbf"))
+    frame = pd.read_csv(io.StringIO(text))
+    for graph in (load_text(text, features="rbf"), milp.load(frame, features="rbf")):
+        assert graph.names == ("10", "20", "90")
+        assert np.array_equal(dense(graph), expected)
+
+
+def test_what_has_no_rows_is_no_edge_list():
+    with pytest.raises(InputError, match="holds no rows of edges"):
+        milp.load(3, format="edges")

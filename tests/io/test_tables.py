@@ -250,3 +250,35 @@ def test_long_lists_read_as_short_ones_do(separator, last):
     expected = {(f"{v % 97:03}", f"v {v}"): v % 5 + 1 for v in range(10_000)}
     expected["7", last.replace('""', '"')] = 0.5
     assert edges("\n".join(map(separator.join, rows))) == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "weight,source,target\n5,a,b\n7,b,c",
+        "n,from,to\n5,a,b\n7,b,c",
+        ",X,from,to,n\n0,1,a,b,5\n1,2,b,c,7",
+        "score,gene1,gene2\n5,a,b\n7,b,c",
+        "gene1,name1,gene2,name2,score\na,A,b,B,5\nb,B,c,C,7",
+        "source_name,source_id,target_id,target_name,weight\na,1,2,b,5\nb,2,3,c,7",
+    ],
+)
+def test_ends_and_weights_stand_in_any_column(text):
+    assert edges(text) == {("a", "b"): 5, ("b", "c"): 7}
+
+
+def test_a_name_with_a_point_is_one_vertex_at_both_ends():
+    assert load_text("from,to\n1.0,2.0\n2.0,2.5\n1.0,3.5").names == ("1.0", "2.0", "2.5", "3.5")
+
+
+def test_a_comment_among_the_rows_is_reported():
+    notes = load_text("# above\nfrom,to\na,b\n#tag,c\n\nb,c").notes
+    assert notes[-1] == "1 comment line skipped: #tag,c"
+
+
+def test_points_between_semicolons_may_group_thousands():
+    text = "a;b;1.250\nb;c;750\n"
+    with pytest.raises(InputError, match=r"the point in 1\.250 may mark"):
+        edges(text)
+    assert edges(text, decimal="comma")["a", "b"] == edges(text + "c;d;0,5")["a", "b"] == 1250
+    assert edges(text + "c;d;0.125")["a", "b"] == 1.25

@@ -16,6 +16,8 @@ def read(text: str, reading: Reading) -> Listing:
     )
     if len(words) < 4 or words[0] not in "pP":
         raise InputError(f"line {line}: expected a header such as 'p edge VERTICES EDGES'")
+    if words[1].lower().endswith("cnf"):
+        raise InputError("this is a formula: hcmilp reduce turns it into a graph")
     n, m = sizes(words[2:], 2, line)
     check_size(n, m)
     edges, marks = NumberedEdges(), set()

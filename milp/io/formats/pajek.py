@@ -64,11 +64,13 @@ def _sections(text: str) -> Iterator[tuple[int, list[str], Rows]]:
 def _labels(rows: Rows, n: int) -> dict[int, str | None]:
     check_size(n)
     labels: dict[int, str | None] = dict.fromkeys(range(1, n + 1))
-    # networkx numbers its vertices from 1 as well, and igraph may list none.
+    # igraph may list no vertices at all.
     for line, row in rows:
         vertex = _VERTEX.fullmatch(row)
         if not vertex or int(vertex[1]) not in labels:
             raise InputError(f"line {line}: expected a vertex from 1 to {n}, found {shown(row)}")
+        if labels[int(vertex[1])]:
+            raise InputError(f"line {line}: vertex {vertex[1]} is declared twice")
         labels[int(vertex[1])] = vertex[2] or vertex[3]
     return labels
 

@@ -28,11 +28,12 @@ class Table:
     """The lines that hold cells, with their `numbers` in the file.
 
     `head` is the first rows, and `width` their usual length. Empty columns at either side are cut.
+    `comments` are those below the first row, where a name such as #tag would pass for one.
     """
 
     def __init__(self, text: str) -> None:
         self._quoted = '"' in text
-        self.lines, self.numbers = _content_lines(text)
+        self.lines, self.numbers, self.comments = _content_lines(text)
         declared = self.lines and re.fullmatch(r'"?sep=([\t;,|])"?', self.lines[0], re.I)
         if declared:
             self.lines, self.numbers = self.lines[1:], self.numbers[1:]
@@ -106,7 +107,7 @@ def trimmed(row: list[str]) -> list[str]:
     return row[:end]
 
 
-def _content_lines(text: str) -> tuple[list[str], Ints]:
+def _content_lines(text: str) -> tuple[list[str], Ints, list[str]]:
     lines = text.split("\n")
     if '"' in text:
         _join_quoted(lines)
@@ -116,7 +117,10 @@ def _content_lines(text: str) -> tuple[list[str], Ints]:
         bool(content := line.lstrip(_FILLER)) and not (content[0] in "#%/`" and comment.match(line))
         for line in lines
     ]
-    return list(compress(lines, kept)), np.flatnonzero(kept) + 1
+    flags = np.array(kept)
+    inner = np.flatnonzero(~flags & np.logical_or.accumulate(flags)).tolist()
+    comments = [lines[index] for index in inner if lines[index].strip(_FILLER + "`")]
+    return list(compress(lines, kept)), np.flatnonzero(flags) + 1, comments
 
 
 def _starts_names(mark: str, text: str) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from itertools import compress
+from itertools import chain, compress
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from milp.io.listing import Listing, counted, shown
 from milp.io.numbers import is_missing, is_number, read_numbers
 from milp.io.reading import Reading
 from milp.io.tables.cells import Table
-from milp.io.tables.headers import end_columns
+from milp.io.tables.headers import end_columns, paired_columns
 from milp.io.tables.names import indexed
 from milp.io.tables.preamble import counts_rows, edge_preamble, skipped_note
 from milp.io.weights import WEIGHT_WORDS, weight_column, word
@@ -52,8 +52,9 @@ def edge_listing(
         raise InputError("an edge list needs two columns")
     ends = end_columns(titles or [])
     guessed = ends is None and reading.format != "edges"
+    ends = ends or paired_columns(titles or [])
     ends = ends or ((1, 2) if titles and _numbers_rows(titles, columns) else (0, 1))
-    sources, targets = (_without_points(columns[end]) for end in ends)
+    sources, targets = _without_points(columns[ends[0]], columns[ends[1]])
     if guessed:
         _refuse_measurements([sources, targets, *columns[ends[1] + 1 :]])
         if titles and word(titles[ends[1]]) == "weight":
@@ -64,8 +65,10 @@ def edge_listing(
     names, indices = indexed(sources, targets)
     listing = Listing("edge list", names, indices[: len(sources)], indices[len(sources) :])
     listing.lines = lines
-    others = [at for at in range(len(columns)) if at not in ends and (at or ends[0] != 1)]
+    others = [at for at in range(len(columns)) if at not in ends]
     if titles:
+        if reading.weight is None:
+            others = [at for at in others if at > min(ends) or not _index(titles[at], columns[at])]
         named = {titles[at] or f"column {at + 1}": columns[at] for at in reversed(others)}
         named = dict(reversed(named.items()))
         chosen = weight_column(named, reading)
@@ -99,8 +102,23 @@ def _numbers_rows(titles: list[str], columns: Columns) -> bool:
     return word(titles[2]) not in WEIGHT_WORDS and counts_rows(columns[0][:_SAMPLE])
 
 
-def _without_points(cells: Sequence[str]) -> Sequence[str]:
+def _index(title: str, cells: Sequence[str]) -> bool:
+    """Whether a column in front of the ends only numbers the rows."""
+    name = word(title)
+    return name in _ROW_NUMBER_WORDS or (name not in WEIGHT_WORDS and counts_rows(cells[:_SAMPLE]))
+
+
+def _without_points(sources: Sequence[str], targets: Sequence[str]) -> Columns:
     """numpy and pandas save vertex 7 as 7.0 or 7.000e+00 when it stands beside real weights."""
+    plain = [_as_integers(sources), _as_integers(targets)]
+    if plain[0] is sources and plain[1] is targets:
+        return plain
+    # Respelling one end alone would make two vertices of one.
+    mixed = any(map(_WHOLE_FLOAT.fullmatch, chain(*plain)))
+    return [sources, targets] if mixed else plain
+
+
+def _as_integers(cells: Sequence[str]) -> Sequence[str]:
     if not all(map(_WHOLE_FLOAT.fullmatch, cells)):
         return cells
     values = np.array(cells, float)

@@ -3,15 +3,13 @@
 import numpy as np
 
 from milp.core.errors import InputError
-from milp.io.features import similarity_listing
+from milp.io.features import names_rows, similarity_listing
 from milp.io.listing import Listing, repeated, shown
 from milp.io.numbers import Numbers, is_number, is_value
 from milp.io.reading import Reading
 from milp.io.tables.cells import MAX_TITLES, Table
 from milp.io.tables.preamble import counts_rows, skipped_note
-from milp.io.weights import word
 
-_NAME_WORDS = ("", "id", "name", "index", "sample", "unnamed0")
 _SAMPLE = 200
 
 
@@ -24,7 +22,7 @@ def read_features(table: Table, reading: Reading) -> Listing:
     numbers = Numbers(reading.decimal)
     for at, column in enumerate(columns):
         textual = 2 * sum(map(is_value, column[:_SAMPLE])) < len(column[:_SAMPLE])
-        titled = titles and word(titles[at]) in _NAME_WORDS
+        titled = titles and names_rows(titles[at])
         naming = titled or (textual and at == 0)
         if naming and names is None and all(column) and repeated(column) is None:
             names = list(column)

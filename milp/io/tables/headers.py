@@ -24,10 +24,23 @@ _MAX_COLUMNS = 200
 
 def end_columns(titles: Sequence[str]) -> tuple[int, int] | None:
     """The columns whose titles name the two ends of an edge."""
-    words = [_DECORATION.sub("", word(title)) for title in titles[:_MAX_COLUMNS]]
+    full = [word(title) for title in titles[:_MAX_COLUMNS]]
+    words = [_DECORATION.sub("", title) for title in full]
     for first, second in _END_WORDS:
         if first in words and second in words:
-            return words.index(first), words.index(second)
+            source = words.index(first)
+            # source_name goes with target_name, even if target_id stands before it.
+            alike = full[source].replace(first, second)
+            return source, full.index(alike) if alike in full else words.index(second)
+    return None
+
+
+def paired_columns(titles: Sequence[str]) -> tuple[int, int] | None:
+    """The first or second column and its partner, as in `score, gene1, gene2`."""
+    for first, title in enumerate(titles[:2]):
+        for second in range(first + 1, min(len(titles), _MAX_COLUMNS)):
+            if paired_stem(title, titles[second]):
+                return first, second
     return None
 
 

@@ -37,10 +37,12 @@ def edge_preamble(table: Table, header: bool | None) -> tuple[int, list[str] | N
 
 
 def skipped_note(table: Table, titles: int) -> list[str]:
-    if not titles:
-        return []
-    first = shown(" ".join(table.head[0]))
-    return [f"{counted(titles, 'title line')} skipped: {first}"]
+    notes = []
+    if titles:
+        notes.append(f"{counted(titles, 'title line')} skipped: {shown(' '.join(table.head[0]))}")
+    if comments := table.comments:
+        notes.append(f"{counted(len(comments), 'comment line')} skipped: {shown(comments[0])}")
+    return notes
 
 
 def counts_rows(cells: Sequence[str]) -> bool:
