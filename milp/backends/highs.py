@@ -27,10 +27,14 @@ def solve(task: Task, listener: Listener) -> None:
     highs.cbMipImprovingSolution.subscribe(
         lambda event: listener.solution(np.rint(event.data_out.mip_solution).astype(np.int64))
     )
-    highs.run()
+    outcome = highs.run()
     status = highs.getModelStatus()
     if listener.stopped():
         return
+    if status == _Status.kMemoryLimit:
+        raise MemoryError
+    if outcome == highspy.HighsStatus.kError:
+        raise VerificationError(f"HiGHS failed: {highs.modelStatusToString(status)}")
     if status in (_Status.kInfeasible, _Status.kObjectiveBound):
         listener.bound(task.cutoff + 1)
     elif status == _Status.kOptimal:
