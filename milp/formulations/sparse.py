@@ -89,7 +89,8 @@ class SparseTriplet(LeafFormulation):
 
     def _uncut(self, z: Ints, members: Ints) -> sparse.csr_array:
         """The graph of the edges that the first split of these vertices may not cut, as e + 1."""
-        position = np.full(self.n, -1)
+        # The spanning trees of SciPy up to 1.16 take only 32-bit indices.
+        position = np.full(self.n, -1, np.int32)
         position[members] = np.arange(len(members))
         tails, heads = position[self.problem.tails], position[self.problem.heads]
         edges = np.flatnonzero((tails >= 0) & (heads >= 0))
