@@ -45,7 +45,10 @@ _AS_JSON = {"progress", "history"}
 
 
 class Store:
-    """Safe to use from any thread. Reads never wait for a write to reach the disk."""
+    """Safe to use from any thread. Reads never wait for a write to reach the disk.
+
+    Python often uses the system's SQLite, which may be too old for RETURNING and iif.
+    """
 
     def __init__(self, data: Path, reader: sqlite3.Connection, writer: sqlite3.Connection) -> None:
         self._files = data / "jobs"
@@ -89,11 +92,13 @@ class Store:
         return int(self._read("SELECT count(*) FROM jobs WHERE state = 'queued'")[0][0])
 
     def start_next(self) -> Job | None:
-        rows = self._write(
-            "UPDATE jobs SET state = 'running', starts = starts + 1 WHERE number = "
-            "(SELECT min(number) FROM jobs WHERE state = 'queued') RETURNING *"
-        )
-        return Job(**_decoded(rows[0])) if rows else None
+        """The oldest queued job, now running. Not to be called beside itself or `cancel`."""
+        rows = self._read("SELECT id FROM jobs WHERE state = 'queued' ORDER BY number LIMIT 1")
+        if not rows:
+            return None
+        job_id = rows[0]["id"]
+        self._write("UPDATE jobs SET state = 'running', starts = starts + 1 WHERE id = ?", job_id)
+        return self.job(job_id)
 
     def finish(self, job_id: str, state: State, progress: Standing, history: History) -> None:
         values = state, progress.model_dump_json(), json.dumps(history), job_id
@@ -102,8 +107,8 @@ class Store:
     def abandon(self, job_id: str, error: str) -> None:
         """End a job that has no result."""
         self._write(
-            "UPDATE jobs SET state = iif(cancelling, 'cancelled', 'failed'), "
-            "error = iif(cancelling, NULL, ?) WHERE id = ?",
+            "UPDATE jobs SET state = CASE WHEN cancelling THEN 'cancelled' ELSE 'failed' END, "
+            "error = CASE WHEN NOT cancelling THEN ? END WHERE id = ?",
             error,
             job_id,
         )
@@ -114,13 +119,13 @@ class Store:
 
     def cancel(self, job_id: str) -> None:
         self._write(
-            "UPDATE jobs SET cancelling = 1, state = iif(state = 'queued', 'cancelled', state) "
+            "UPDATE jobs SET cancelling = 1, state = replace(state, 'queued', 'cancelled') "
             "WHERE id = ? AND state IN ('queued', 'running')",
             job_id,
         )
 
     def remove(self, job_id: str) -> None:
-        if self._write("DELETE FROM jobs WHERE id = ? RETURNING id", job_id):
+        if self._write("DELETE FROM jobs WHERE id = ?", job_id):
             self.discard_unless_job(self.folder(job_id))
 
     def recover(self) -> None:
@@ -139,10 +144,11 @@ class Store:
         with lock:
             return connection.execute(query, values).fetchall()
 
-    def _write(self, query: str, *values: Any) -> list[sqlite3.Row]:
+    def _write(self, query: str, *values: Any) -> int:
+        """How many rows changed."""
         connection, lock = self._writer
         with lock, connection:
-            return connection.execute(query, values).fetchall()
+            return connection.execute(query, values).rowcount
 
 
 @contextmanager

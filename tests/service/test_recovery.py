@@ -1,12 +1,16 @@
 """An accepted job is never lost, whatever dies."""
 
+import shutil
 import sqlite3
 from contextlib import closing, suppress
+from pathlib import Path
 
 import psutil
 import pytest
 
+import milp
 from milp.core.errors import InputError
+from milp.io import load_text
 from milp.service.store import MAX_STARTS, SCHEMA_VERSION, open_store
 
 
@@ -89,3 +93,13 @@ def test_jobs_from_a_newer_version_are_left_alone(tmp_path):
         connection.execute(f"PRAGMA user_version = {SCHEMA_VERSION + 1}")
     with pytest.raises(InputError, match="newer"), open_store(tmp_path):
         pass
+
+
+def test_a_data_folder_of_version_1_is_served_and_its_queue_finished(start_server, tmp_path):
+    shutil.copytree(Path(__file__).with_name("data_version_1"), tmp_path / "data")
+    server, graph = start_server("--workers", "1"), load_text("a b 3\nb c 1\nc d 3\n")
+    queued, done = (job["id"] for job in server.http.get("/jobs").json())
+    assert server.job(done)["result"]["cost"] == 16
+    assert milp.score(graph, server.http.get(f"/jobs/{done}/tree.nwk").text) == 16
+    assert milp.check_certificate(graph, server.http.get(f"/jobs/{done}/certificate").content).valid
+    assert server.ended(queued)["result"]["cost"] == 48
