@@ -62,6 +62,7 @@ def running_service(settings: Settings) -> Iterator[Service]:
         closing(Pool(settings.limits, stopping)) as helpers,
     ):
         readers.submit(tasks.warm_reader, threading.Event())
+        helpers.submit(tasks.warm_helper, threading.Event())
         yield Service(settings, store, scheduler, readers, helpers, stopping)
 
 

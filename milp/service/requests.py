@@ -86,7 +86,14 @@ class GraphRequest(Reading):
         if graph := builtin(self._builtin_name):
             return load(graph, **reading)
         content = self.input if self.encoding == "text" else _bytes_of(self.input, "input")
-        return load_text(content, self.label, **reading)
+        try:
+            return load_text(content, self.label, **reading)
+        except InputError:
+            if self._builtin_name and not self.format:
+                raise InputError(
+                    f"{self.label}: there is no such built-in graph, and a file is sent as its text"
+                ) from None
+            raise
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -12,6 +12,7 @@ import milp
 from milp.api.solving import chosen_sense
 from milp.backends import check_solver
 from milp.core.errors import InputError
+from milp.core.extras import require
 from milp.core.files import write_whole
 from milp.core.instance import Instance
 from milp.core.linkage import check_cut
@@ -39,6 +40,13 @@ def warm_reader(channel: Channel) -> None:
     load_text(b"a,b\nb,c\n")
 
 
+def warm_helper(channel: Channel) -> None:
+    """The page asks for a picture as soon as its job ends."""
+    warm_reader(channel)
+    for module in "matplotlib.figure", "matplotlib.backends.backend_svg":
+        require(module, extra="plot")
+
+
 def warm_solver(channel: Channel) -> None:
     warm_reader(channel)
     for name in _WARM_UP:
@@ -51,7 +59,7 @@ def admit(folder: Path, max_time_limit: float, channel: Channel) -> dict[str, An
     time_limit = request.time_limit
     if time_limit is None:
         time_limit = min(DEFAULT_TIME_LIMIT, max_time_limit)
-    Options(**_solve_options(request, time_limit))
+    Options(certify=request.certify, **_solve_options(request, time_limit))
     if time_limit > max_time_limit:
         raise InputError(
             f"the time limit of {time_limit:g} s is past this server's limit of "

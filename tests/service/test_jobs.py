@@ -177,3 +177,10 @@ def test_200_jobs_from_20_clients_all_get_their_own_answer(server):
         jobs = list(clients.map(server.ended, list(clients.map(submit, matrices))))
     assert [job["result"]["cost"] for job in jobs] == [optimum(matrix) for matrix in matrices]
     assert {job["result"]["status"] for job in jobs} == {"optimal"}
+
+
+@pytest.mark.parametrize("word", ["krate", "data/graph.csv"])
+def test_a_misspelt_name_or_a_files_name_is_explained(server, word):
+    answer = server.http.post("/jobs", json={"input": word})
+    assert answer.status_code == 422
+    assert answer.json()["detail"].startswith(f"{word}: there is no such built-in graph")
