@@ -30,6 +30,8 @@ def connected(address: str) -> Iterator[Any]:
             yield client
         except (CancelledError, distributed.comm.CommClosedError):
             raise InputError(f"lost the Dask scheduler at {address!r}") from None
+        except distributed.KilledWorker:
+            raise InputError("each Dask worker that took one of the tasks died") from None
 
 
 def _check_installed(client: Any) -> None:
@@ -38,6 +40,10 @@ def _check_installed(client: Any) -> None:
         workers = client.run(metadata.version, "hcmilp")
     except ImportError:
         raise InputError("install hcmilp where the Dask scheduler and its workers run") from None
+    ours = metadata.version("hcmilp")
+    for address, theirs in workers.items():
+        if theirs != ours:
+            raise InputError(f"the Dask worker at {address} has hcmilp {theirs}: install {ours}")
     if not workers:
         logging.getLogger("milp").info("waiting for a worker to join the cluster")
 

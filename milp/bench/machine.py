@@ -11,6 +11,7 @@ from typing import Any
 import psutil
 
 from milp.core.options import available_cores
+from milp.io.listing import counted
 
 _PACKAGES = ("hcmilp", "numpy", "numba", "scipy", "ortools", "pulp", "highspy", "scikit-network")
 
@@ -35,8 +36,8 @@ def described(machine: dict[str, Any]) -> str:
         return "a worker that was lost"
     versions = ", ".join(f"{name} {version}" for name, version in machine["versions"].items())
     return (
-        f"{machine['processor']}, {machine['cores']} cores, {machine['memory'] / 2**30:.0f} GiB, "
-        f"{machine['system']}; {versions}"
+        f"{machine['processor']}, {counted(machine['cores'], 'core')}, "
+        f"{machine['memory'] / 2**30:.0f} GiB, {machine['system']}; {versions}"
     )
 
 

@@ -57,7 +57,8 @@ class Section:
             f"Ratios to {self._first}",
             [self._ratio_row(label, runs) for label, runs in list(self.entries.items())[1:]],
             "The time ratio is a geometric mean over runs that both solved. The total time ratio "
-            "charges unsolved runs the limit. The cost ratio is a geometric mean.",
+            "charges unsolved runs the limit. The cost ratio is a geometric mean, inverted where "
+            "a higher cost is better. Above 1 is worse.",
         )
 
     def runs(self) -> Table:
@@ -162,10 +163,11 @@ class Section:
         return charged_seconds(record) / charged_seconds(first)
 
     def _cost_ratio(self, record: Record) -> float | None:
+        """Above 1 for the worse tree in either sense, or a mean over both would cancel out."""
         first, cost = self._counterpart(record), record.answer.cost
         if not (first and first.answer.cost and cost and cost / first.answer.cost > 0):
             return None
-        return cost / first.answer.cost
+        return cost / first.answer.cost if record.sign * cost > 0 else first.answer.cost / cost
 
     def _primal_integral(self, record: Record) -> float:
         return measures.primal_integral(record, self._standards.best_cost(record))
@@ -184,7 +186,9 @@ class Section:
 
 
 def _gives_bounds(runs: list[Record]) -> bool:
-    """Whether a configuration seeks proofs. One that never answered is taken to."""
+    """Whether a configuration seeks proofs. One that never answered does, unless a peer."""
+    if "peer" in runs[0].keywords:
+        return False
     answered = [run.answer for run in runs if run.answer.cost is not None]
     return not answered or any(answer.bound is not None for answer in answered)
 

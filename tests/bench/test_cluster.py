@@ -4,12 +4,14 @@ import json
 import subprocess
 import sys
 from pathlib import Path
+from unittest.mock import MagicMock
 
 import pytest
 from distributed import Client
 
 from milp.bench import cluster
 from milp.bench.cluster import cluster_map
+from milp.core.errors import InputError
 
 LOOPBACK = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
 
@@ -72,3 +74,11 @@ def test_an_absent_scheduler_is_one_clear_line(bench, monkeypatch):
         silent.bind(("127.0.0.1", 0))
         assert bench("path:4", "--scheduler", f"127.0.0.1:{silent.getsockname()[1]}") == 2
     assert bench.err.splitlines()[-1].startswith("hcmilp: no Dask scheduler answers at")
+
+
+def test_a_worker_with_another_version_is_refused(monkeypatch):
+    client = MagicMock(**{"run.return_value": {"worker-a": "0.0.1"}})
+    client.__exit__.return_value = False
+    monkeypatch.setattr("distributed.Client", lambda *_, **__: client)
+    with pytest.raises(InputError, match=r"worker-a has hcmilp 0\.0\.1"), cluster_map("mock"):
+        pass

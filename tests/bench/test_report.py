@@ -61,6 +61,38 @@ def test_summary_figures_are_as_worked_out_by_hand(bench, contest):
     assert {key: float(slow[key]) for key in expected} == pytest.approx(expected)
 
 
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_worse_tree_has_a_cost_ratio_above_1_in_either_sense(bench, record, sign):
+    costs = {"minimize": sorted([100 * sign, 200 * sign])}
+    costs["maximize"] = costs["minimize"][::-1]
+    keep(
+        bench,
+        [
+            record("a", configuration, 1, cost, None, sense)
+            for sense in costs
+            for configuration, cost in zip(("better", "worse"), costs[sense], strict=True)
+        ],
+    )
+    assert bench() == 0
+    assert float(rows_of(bench.folder / "summary.csv")[1]["cost_ratio"]) == pytest.approx(2)
+
+
+def test_a_peer_that_gave_no_tree_has_no_time_to_a_proof(bench, record):
+    peer = replace(record("a", "louvain", 1, None, None), keywords={"peer": "louvain"})
+    keep(bench, [record("a", "default", 1, 100, 100), peer])
+    assert bench() == 0
+    assert not rows_of(bench.folder / "summary.csv")[1].get("total_time_ratio")
+
+
+def test_results_of_version_1_are_reported_and_not_run_again(bench):
+    shutil.copytree(Path(__file__).with_name("results_version_1"), bench.folder)
+    Path("quick.toml").write_text('instances = ["prisms:1"]\ntime_limit = 1\nthreads = 1\n')
+    assert bench("quick.toml", "-c", "default", "-c", "triplet/cbc") == 0
+    assert "0 to do, 2 stored" in bench.err
+    runs = rows_of(bench.folder / "runs.csv")
+    assert [(run["outcome"], run["cost"]) for run in runs] == [("optimal", "48")] * 2
+
+
 def test_charts_plot_times_ratios_and_gaps(contest):
     cactus, profile, gaps = charts_of(Report(contest, KnownValues()).sections[0])
     assert cactus.values["slow"] == [8, 10, INFINITY]
