@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from milp.api.paper import normalize
 from milp.cli import shared
-from milp.core.files import write_whole
+from milp.core.files import check_distinct, write_whole
 from milp.core.sketch import printable
 from milp.theory.normalization import Normalization
 
@@ -22,6 +22,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
+    if arguments.output:
+        check_distinct(arguments.output, arguments.tree, arguments.graph)
     result = normalize(arguments.tree, arguments.graph)
     if arguments.output:
         write_whole(arguments.output, result.newick + "\n")

@@ -112,7 +112,7 @@ def _check_outputs(arguments: Namespace) -> None:
         if _is_tree(path) and not (arguments.assignment or arguments.tree or arguments.solve):
             raise InputError(f"cannot write {path}: a tree needs --assignment or --solve")
         check_writable(path)
-        check_distinct(path, arguments.formula, arguments.assignment)
+        check_distinct(path, arguments.formula, arguments.assignment, arguments.tree)
 
 
 def _edges(graph: Instance, path: str) -> str:
