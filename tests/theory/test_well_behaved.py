@@ -1,6 +1,8 @@
 """Copies, the tests of well-behavedness, and the census."""
 
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from itertools import product
 
 import networkx as nx
 import numpy as np
@@ -12,7 +14,7 @@ import milp
 from milp.io import load_tree
 from milp.kernels.block_pairs import best_alone, pair_table
 from milp.kernels.block_pieces import block_of
-from milp.theory import copies
+from milp.theory import copies, square_test
 from milp.theory.copies import CopiesSearch, factorize
 from milp.theory.small_graphs import connected_graphs
 from milp.theory.square_test import passes_square_test
@@ -113,6 +115,58 @@ def test_what_squares_prove_holds_on_up_to_8_copies_and_needs_them(census):
 def test_the_square_test_never_passes_a_refuted_graph(census):
     refuted = [block_from(entry.graph6) for entry in census.entries if entry.verdict == "refuted"]
     assert len(refuted) == 58 and not any(passes_square_test(block.pieces) for block in refuted)
+
+
+def test_a_graph_that_first_fails_at_ten_copies_does_not_pass_the_square_test():
+    found = milp.well_behaved(nx.from_graph6_bytes(b"G??N~{"))
+    assert (found.copies, found.factorized_cost, found.better_cost) == (10, 10_400, 10_401)
+    assert not passes_square_test(block_from("G??N~{").pieces)
+
+
+def test_the_tilts_prove_their_graph_on_plain_subsets_too(monkeypatch):
+    """The manual's inequality word for word, with no pieces, levels or mirror images."""
+    edges, block, tilts = nx.from_graph6_bytes(b"E?]w").edges, block_from("E?]w"), {}
+    choose = square_test._tilts
+
+    def noted(pieces, alone, table, piece):
+        chosen, splits = choose(pieces, alone, table, piece), pieces.splits(piece)
+        sides = zip(pieces.left[splits], pieces.right[splits], strict=True)
+        tilts.update({(piece, *side): int(x) for side, x in zip(sides, chosen, strict=True)})
+        return chosen
+
+    monkeypatch.setattr(square_test, "_tilts", noted)
+    assert passes_square_test(block.pieces)
+
+    @cache
+    def splits(whole):
+        found = []
+        for left in (part for part in range(whole + 1) if part & whole == part):
+            right = whole ^ left
+            cut = sum((left >> u & right >> v | left >> v & right >> u) & 1 for u, v in edges)
+            tilt = tilts[tuple(block.piece_of[[whole, left, right]])] if left and right else 0
+            found.append((left, right, cut, tilt))
+        return found
+
+    @cache
+    def twice_own(s):
+        return max(
+            (
+                2 * s.bit_count() * cut + abs(x) + twice_own(a) + twice_own(b)
+                for a, b, cut, x in splits(s)[1:-1]
+            ),
+            default=0,
+        )
+
+    @cache
+    def cross(s, t):
+        values, s_size, t_size = [0], s.bit_count(), t.bit_count()
+        for (a, b, s_cut, x), (c, d, t_cut, y) in product(splits(s), splits(t)):
+            if (a or c) and (b or d):
+                square = min(abs(x), abs(y)) * (1 if x * y > 0 else -1) * (s_size == t_size)
+                values.append(t_size * s_cut + s_size * t_cut + square + cross(a, c) + cross(b, d))
+        return max(values)
+
+    assert twice_own(63) == cross(63, 63) == 2 * best_alone(block.pieces)[-1]
 
 
 def test_verdicts_on_weighted_graphs_agree_with_the_recurrence():
