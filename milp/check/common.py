@@ -1,6 +1,6 @@
 """What every rule of the checker is given, and how it refuses."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -55,3 +55,13 @@ def within(values: Ints, low: int | Ints, high: int | Ints, what: str) -> Ints:
 def cut_limits(n: int, bound: int) -> Ints:
     """With the optimum below `bound`, an optimal root with a side of j cuts less than entry j."""
     return np.array([-(-3 * bound * j * (n - j) // (n**3 - n)) for j in range(n + 1)])
+
+
+def product(left: Any, right: Any) -> Any:
+    """In 32-bit floats, by strips too small for BLAS's threads, which crawl on a busy machine."""
+    left, right = (np.ascontiguousarray(factor, np.float32) for factor in (left, right))
+    result = np.empty((*left.shape[:-1], right.shape[-1]), np.float32)
+    step = 2**18 // (1 + right.shape[-2] * right.shape[-1]) or 1
+    for strip in (np.s_[..., i : i + step, :] for i in range(0, left.shape[-2], step)):
+        np.matmul(left[strip], right, out=result[strip])
+    return result

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from milp.check.common import Ints, cut_limits, require
+from milp.check.common import Ints, cut_limits, product, require
 from milp.check.duals import Dual
 
 MAX_STATES = 2**27
@@ -86,7 +86,7 @@ class _Pricing:
             cell = (dual.term_edge[terms] - edges[0]) * len(rows) + column
             counts = np.bincount(cell, minlength=len(edges) * len(rows)).reshape(len(edges), -1)
             # These floats hold whole numbers below 128.
-            added = (cut.astype(np.float32) @ counts.astype(np.float32)).astype(np.int8)
+            added = product(cut, counts).astype(np.int8)
             excess[:, rows] = after = excess[:, rows] + added
             paid += np.minimum(np.maximum(after, 0), added) @ dual.multiplier[rows]
 
@@ -112,6 +112,6 @@ def _connected(links: Any, side: Any, decided: int) -> Any:
     own = np.concatenate([side, ~side]) & ~undecided
     reached = newest = own & (own.cumsum(1) == 1)
     while newest.any():
-        newest = (newest.astype(np.float32) @ links > 0) & (own | undecided) & ~reached
+        newest = (product(newest, links) > 0) & (own | undecided) & ~reached
         reached = reached | newest
     return (reached | ~own).all(1).reshape(2, -1).all(0)

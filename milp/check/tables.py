@@ -1,10 +1,14 @@
 """Bounds from a table of all subsets, for a batch of sets of one size."""
 
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from milp.check.common import Ints, cut_limits, require, within
+from milp.check.common import Ints, cut_limits, product, require, within
 
 MAX_SIZE, MAX_EXACT_SIZE, MAX_SPLITS, CHUNK = 26, 7, 2**38, 2**20
 
@@ -14,34 +18,42 @@ def table_bounds(matrices: Ints, exact_size: int, owner: Ints, masks: Ints, clai
     count, n, _ = matrices.shape
     inside, bound = np.zeros((2, 1 << n, count), np.int64)
     for v in range(1, n):
-        inside[1 << v : 2 << v] = inside[: 1 << v] + _subset_sums(matrices[:, v, :v].T)
+        np.add(inside[: 1 << v], _subset_sums(matrices[:, v, :v].T), out=inside[1 << v : 2 << v])
     sizes = np.bitwise_count(np.arange(1 << n, dtype=np.int32))
     for size in range(2, n + 1):
-        layer = np.flatnonzero(sizes == size)
-        step = max(1, CHUNK // count >> (size if size <= exact_size else 4))
-        for sets in np.split(layer, range(step, len(layer), step)):
-            singles = _singletons(sets, size)
-            if size <= exact_size:
-                part = _subset_sums(singles[1:])[1:]
-                cut = inside[sets] - inside[part] - inside[sets ^ part]
-                bound[sets] = (size * cut + bound[part] + bound[sets ^ part]).min(0)
-            else:
-                total = sum(bound.take(sets ^ single, 0) for single in singles)
-                bound[sets] = -((2 * inside[sets] - total) // (size - 3))
+        exact = size <= exact_size
+        fill = partial(_solve if exact else _average, inside, bound, size)
+        _in_chunks(fill, np.flatnonzero(sizes == size), CHUNK // count >> (size if exact else 5))
     claim_sizes = within(sizes[within(masks, 0, 1 << n, "a subset")], 2, n + 1, "a subset's size")
     within(claims, 1, 2**58, "a subset's bound")
     require((2.0**claim_sizes).sum() <= MAX_SPLITS, "the subsets take too long to check")
     for size in np.unique(claim_sizes).tolist():
-        chosen, step = np.flatnonzero(claim_sizes == size), max(1, CHUNK >> size)
-        for some in np.split(chosen, range(step, len(chosen), step)):
-            _check_claims(matrices, inside, bound, size, owner[some], masks[some], claims[some])
-        np.maximum.at(bound, (masks[chosen], owner[chosen]), claims[chosen])
+        chosen = np.stack([owner, masks, claims], 1)[claim_sizes == size]
+        _in_chunks(partial(_check_claims, matrices, inside, bound, size), chosen, CHUNK >> size)
+        np.maximum.at(bound, (chosen[:, 1], chosen[:, 0]), chosen[:, 2])
     return bound[-1]
 
 
-def _check_claims(
-    matrices: Ints, inside: Ints, bound: Ints, size: int, owner: Ints, masks: Ints, claims: Ints
-) -> None:
+def _in_chunks(work: Callable[[Ints], None], items: Ints, step: int) -> None:
+    """The chunks must not depend on each other, since several are worked on at once."""
+    chunks = np.array_split(items, -(-len(items) // max(1, step)))
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
+        list((pool.map if len(chunks) > 1 else map)(work, chunks))
+
+
+def _solve(inside: Ints, bound: Ints, size: int, sets: Ints) -> None:
+    part = _subset_sums(_singletons(sets, size)[1:])[1:]
+    cut = inside[sets] - inside[part] - inside[sets ^ part]
+    bound[sets] = (size * cut + bound[part] + bound[sets ^ part]).min(0)
+
+
+def _average(inside: Ints, bound: Ints, size: int, sets: Ints) -> None:
+    total = bound.take(_singletons(sets, size) ^ sets, 0).sum(0) - 2 * inside.take(sets, 0)
+    bound[sets] = (total + (size - 4)) // (size - 3)
+
+
+def _check_claims(matrices: Ints, inside: Ints, bound: Ints, size: int, chosen: Ints) -> None:
+    owner, masks, claims = chosen.T
     singles = _singletons(masks, size)
     members = np.bitwise_count(singles.T - 1)
     weights = matrices[owner[:, None, None], members[:, :, None], members[:, None, :]]
@@ -75,7 +87,7 @@ def _sparse_splits(weights: Ints, density: Any, half: int) -> tuple[Ints, ...]:
     left = np.concatenate([2 * low @ q[:, :half, half:], own_low, np.ones_like(own_low)], 2)
     fixed = own_high - q.sum((1, 2), keepdims=True)
     right = np.concatenate([high * np.ones_like(fixed), np.ones_like(fixed), fixed], 2)
-    form = left.astype(np.float32) @ right.astype(np.float32).transpose(0, 2, 1)
+    form = product(left, right.transpose(0, 2, 1))
     return np.unravel_index(np.flatnonzero(form > -3e-4), form.shape)
 
 
