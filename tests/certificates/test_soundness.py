@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from forging import certificate_of, opened, verdict_on
 from oracles import instance_of, optimum, plain_cost, points_of_all_trees, random_matrix
+from scipy.linalg import block_diag
 from shapes import SHAPES, shuffled
 
 from milp.check.common import Refusal
@@ -94,6 +95,13 @@ def test_a_lemma_that_is_counted_twice():
     arrays["use_positions"][9:] = arrays["use_positions"][:9]
     verdict = verdict_on(graph, header, arrays)
     assert not verdict.valid and "does not reach" in verdict.reason
+
+
+def test_final_sets_that_overlap():
+    graph, header, arrays = proof_for(block_diag(1 - np.eye(3), 1 - np.eye(4)))
+    assert arrays["size"][arrays["use_lemma"]].tolist() == [3, 4]
+    arrays["use_positions"][:3] = arrays["use_positions"][3:6]
+    assert "overlap" in verdict_on(graph, header, arrays).reason
 
 
 def test_a_lemma_on_a_heavier_set():
