@@ -11,6 +11,7 @@ from milp.io.limits import check_size
 from milp.io.listing import Listing, counted, repeated, shown
 from milp.io.reading import Reading
 from milp.io.sparsify import sparsified
+from milp.io.weights import means_distance
 
 # Costs are sums of weights times cluster sizes, and must neither overflow nor vanish.
 WEIGHT_RANGE = 1e-150, 1e150
@@ -32,6 +33,7 @@ def settle(listing: Listing, reading: Reading, *, from_file: bool = False) -> In
     if len(weights) and np.abs(weights).max() < WEIGHT_RANGE[0]:
         raise InputError(f"all weights are below the limit of {WEIGHT_RANGE[0]}: scale them up")
     ambiguous = from_file and listing.matrix and not loops and _like_distances(n, weights)
+    ambiguous |= means_distance(listing.weight_name)
     tails, heads = np.divmod(pairs, n)
     sense: Sense | None = None if ambiguous else "minimize"
     instance = Instance(tuple(listing.names), tails, heads, weights, tuple(notes), sense)

@@ -14,8 +14,8 @@ from milp.io.reading import Reading
 def sparsified(instance: Instance, reading: Reading) -> Instance:
     if instance.sense is None and (reading.threshold is not None or reading.neighbors):
         raise InputError(
-            "this matrix looks like distances, but --neighbors and --threshold keep the largest "
-            "values: if it holds similarities, fill its diagonal"
+            "this looks like distances, but --neighbors and --threshold keep the largest values: "
+            "if they are similarities, fill the matrix's diagonal or call the column weight"
         )
     if reading.threshold is not None:
         kept = instance.weights >= reading.threshold

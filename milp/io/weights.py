@@ -15,12 +15,17 @@ _BOOKKEEPING = re.compile(
     r"(edge|shared)?(id|key|index|label|name|type)|(time|date).*|year|start|end|"
     r"(source|target|from|to)(id|index)|unnamed\d*|"
 )
+_DISTANCE = re.compile(r"dist|.*(distance|dissimilarit).*")
 _SAMPLE = 1000
 
 
 def word(title: object) -> str:
     """A column's title without its case, spaces and punctuation."""
     return re.sub(r"[\W_]", "", str(title)).lower()
+
+
+def means_distance(title: str | None) -> bool:
+    return bool(title and _DISTANCE.fullmatch(word(title)))
 
 
 def weight_column(columns: Mapping[str, Sequence[Any]], reading: Reading) -> str | None:

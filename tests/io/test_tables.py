@@ -282,3 +282,10 @@ def test_points_between_semicolons_may_group_thousands():
         edges(text)
     assert edges(text, decimal="comma")["a", "b"] == edges(text + "c;d;0,5")["a", "b"] == 1250
     assert edges(text + "c;d;0.125")["a", "b"] == 1.25
+
+
+@pytest.mark.parametrize("title", ["dist", "Distance (km)", "jaccard_dissimilarity"])
+def test_weights_called_distances_leave_the_sense_open(title):
+    text = f"from,to,{title}\na,b,1\nb,c,9"
+    assert load_text(text).sense is None
+    assert load_text(text, unweighted=True).sense == "minimize"
