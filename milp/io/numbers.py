@@ -126,7 +126,8 @@ def _evident_mark(cells: Iterable[str]) -> str | None:
 
 def refuse_grouping_points(lines: list[str]) -> None:
     """Semicolons part the cells where the comma is the decimal mark, and 1.250 is then 1250."""
-    dotted = (line for line in lines if "." in line or "," in line)
+    # Names with points, such as addresses, are spared the look at each cell.
+    dotted = filter(re.compile(r'[.,]\d++(?:[eE][-+]?\d+)?[%" ]*+(?:;|$)').search, lines)
     suspect = None
     for cell in (cell.strip('" ') for line in dotted for cell in line.split(";")):
         if _evident_mark([cell]):
