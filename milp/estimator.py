@@ -8,6 +8,7 @@ from milp.api.solving import solve
 from milp.core.errors import InputError
 from milp.core.extras import require
 from milp.core.linkage import check_cut
+from milp.core.options import available_cores
 from milp.io import load
 
 require("sklearn", extra="sklearn")
@@ -37,7 +38,7 @@ class DasguptaClustering(ClusterMixin, BaseEstimator):
     time_limit, gap, method
         As for `milp.solve`.
     n_jobs : int or None
-        Threads. None and -1 use every core.
+        Threads. None and -1 use every core, -2 all but one, and so on.
     random_state : int, RandomState or None
 
     Attributes
@@ -87,7 +88,7 @@ class DasguptaClustering(ClusterMixin, BaseEstimator):
             time_limit=self.time_limit,
             gap=self.gap,
             method=self.method,
-            threads=None if self.n_jobs == -1 else self.n_jobs,
+            threads=self._threads(),
             seed=int(check_random_state(self.random_state).randint(2**31 - 1)),
         )
         if result.stop_reason == "interrupted":
@@ -106,6 +107,11 @@ class DasguptaClustering(ClusterMixin, BaseEstimator):
             raise InputError(f"unknown metric {self.metric!r}: choose from {choices}")
         if self.metric == "precomputed" and self.n_neighbors:
             raise InputError("n_neighbors needs features or similarities, not distances")
+
+    def _threads(self) -> int | None:
+        if self.n_jobs is None or self.n_jobs >= 0:
+            return self.n_jobs
+        return max(1, available_cores() + 1 + self.n_jobs)
 
     def _takes_sparse(self) -> bool:
         # An absent distance would count as 0, the nearest of all.

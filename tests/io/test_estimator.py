@@ -33,3 +33,7 @@ def test_similarities_and_a_largest_size():
     fitted = DasguptaClustering(metric="precomputed_similarity", max_cluster_size=3).fit(matrix)
     assert fitted.cost_ == fitted.bound_ == optimum(matrix)
     assert np.bincount(fitted.labels_).max() <= 3
+
+
+def test_negative_jobs_count_down_from_all_cores():
+    assert DasguptaClustering(n_jobs=-2).fit([[0], [1], [9]]).labels_.tolist() == [0, 0, 1]
