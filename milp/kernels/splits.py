@@ -59,6 +59,13 @@ def cut_limits(n: int, budget: int) -> Ints:
     return np.array([-(-3 * budget * j * (n - j) // (n**3 - n)) for j in range(n // 2 + 1)])
 
 
+def rules_of(matrix: Ints, budget: int) -> Rules:
+    n = len(matrix)
+    rules = Rules(cut_limits(n, budget), np.full(n, -1), *np.zeros((2, n), np.bool_))
+    _compare_vertices(matrix, rules)
+    return rules
+
+
 def list_splits(
     graph: Subgraph, rows: Rows, scale: int, budget: int, limit: int, halt: Ints
 ) -> tuple[Listing | None, int]:
@@ -78,8 +85,7 @@ def list_splits(
         np.empty(len(rows.term), np.uint32),
     )
     _index_rows(rows, graph.edge, prices)
-    rules = Rules(cut_limits(n, budget), np.full(n, -1), *np.zeros((2, n), np.bool_))
-    _compare_vertices(graph.matrix, rules)
+    rules = rules_of(graph.matrix, budget)
     capacity = limit // 256 + 16
     found = Listing(np.empty((capacity, n), np.int8), *np.empty((2, capacity), np.int64))
     count, steps = _assign_sides(graph, prices, rules, room, limit, halt, found)

@@ -9,7 +9,7 @@ from operator import attrgetter
 
 from milp.core.arrays import Ints
 from milp.core.run import Run
-from milp.kernels.splits import list_splits
+from milp.kernels.splits import list_splits, rules_of
 from milp.kernels.subgraph import subgraph_of
 from milp.search.clusters import Catalogue, Cluster, OutOfRoom, Split
 from milp.search.relaxation import Dual, Point, Relaxation, Start
@@ -108,10 +108,8 @@ class Descent:
             shared.work += self.work - before
 
     def _table_is_cheaper(self, cluster: Cluster) -> bool:
-        n = len(cluster.vertices)
-        if n > self._shared.table_limit:
-            return False
-        return n <= self._shared.table_size or cluster.work > LP_SHARE * WORK_PER_SUBSET * 2**n
+        small = len(cluster.vertices) <= self._shared.table_size
+        return small or cluster.work > cluster.work_before_table
 
     def _tabulate(self, cluster: Cluster, goal: int, is_component: bool) -> None:
         n, options = len(cluster.vertices), self._run.options
@@ -130,6 +128,8 @@ class Descent:
 
     def _relax(self, cluster: Cluster, goal: int, effort: Effort, start: Start) -> None:
         with self._working_on(cluster) as matrix:
+            if len(matrix) <= self._shared.table_limit:
+                cluster.work_before_table = _work_before_table(matrix)
             relaxation = Relaxation(subgraph_of(matrix), start)
             for dual in relaxation.improve(goal) if effort > Effort.INHERIT else ():
                 if start is None:
@@ -210,3 +210,12 @@ class Descent:
             if not self.raise_bound(side, side.bound + shortfall, effort, (point, positions)):
                 return False
         return True
+
+
+def _work_before_table(matrix: Ints) -> float:
+    """Twins make subsets alike. The LP search meets one of each kind, and a table all of them."""
+    rank, alike = [0] * len(matrix), 1.0
+    for v, twin in enumerate(rules_of(matrix, 0).twin.tolist()):
+        rank[v] = 1 + (rank[twin] if twin >= 0 else 0)
+        alike *= 2 * rank[v] / (rank[v] + 1)
+    return LP_SHARE * WORK_PER_SUBSET * 2 ** len(matrix) * alike**0.5

@@ -1,5 +1,6 @@
 """What the search knows about vertex sets. Sets that induce the same matrix share one record."""
 
+import math
 from dataclasses import dataclass, field
 from hashlib import blake2b
 from typing import NamedTuple
@@ -43,6 +44,7 @@ class Cluster:
     splits: list["Split"] = field(default_factory=list)
     listed_below: int = 0
     work: int = 0
+    work_before_table: float = math.inf
     busy: bool = False
     visitors: int = 0
     blocked_in: object = None

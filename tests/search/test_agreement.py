@@ -5,7 +5,7 @@ from oracles import WEIGHT_KINDS, instance_of, optimum, random_matrix
 from shapes import SHAPES, shuffled
 
 import milp
-from milp.search import clusters, passes, table
+from milp.search import branching, clusters, passes, table
 
 
 def assert_solves(matrix, maximize=False, **options):
@@ -78,3 +78,15 @@ def test_a_search_that_runs_out_of_room_says_so(monkeypatch, weak_duals):
     result = milp.solve(instance_of(matrix), method="branch")
     assert (result.status, result.stop_reason) == ("feasible", "memory_limit")
     assert result.bound <= optimum(matrix)
+
+
+def test_the_default_keeps_twins_out_of_large_tables(monkeypatch):
+    sizes = []
+
+    def watched(matrix, *rest):
+        sizes.append(len(matrix))
+        return table.SubsetTable(matrix, *rest)
+
+    monkeypatch.setattr(branching, "SubsetTable", watched)
+    assert milp.solve("bipartite:9:11", threads=1).status == "optimal"
+    assert max(sizes) <= table.QUICK_SIZE
