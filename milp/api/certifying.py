@@ -11,7 +11,7 @@ import numpy as np
 
 from milp.api.checking import check_certificate
 from milp.api.solving import POLL_SECONDS, Watcher, chosen_sense, supervised_run, verified_result
-from milp.core.errors import InputError, VerificationError
+from milp.core.errors import VerificationError
 from milp.core.files import PathLike, check_distinct, check_writable, write_whole
 from milp.core.options import Options
 from milp.core.result import Result, relative_gap
@@ -39,8 +39,6 @@ def certify(
     """
     settings = {f.name: keywords.pop(f.name, None) for f in fields(Options) if f.name != "certify"}
     options = Options(certify=True, **{k: v for k, v in settings.items() if v is not None})
-    if options.method == "milp":
-        raise InputError("an outside solver gives no proof to check: certify with method auto")
     instance = load(data, **keywords)
     given = None if tree is None else load_tree(tree, instance)
     if certificate is not None:

@@ -57,7 +57,7 @@ def chosen_sense(instance: Instance, maximize: bool | None) -> Sense:
         return "maximize" if maximize else "minimize"
     if instance.sense is None:
         raise InputError(
-            "this matrix looks like distances: "
+            "this input looks like distances: "
             "say --maximize if it holds distances, or --minimize if it holds similarities"
         )
     return instance.sense

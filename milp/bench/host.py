@@ -13,12 +13,11 @@ from dataclasses import replace
 from multiprocessing.connection import Connection, wait
 from typing import Any
 
-import psutil
-
 from milp.bench.entrants import entrant_named
 from milp.bench.runs import Answer, Job
 from milp.core import clock
 from milp.core.errors import InputError, VerificationError
+from milp.core.memory import resident_bytes
 
 # How long past its time limit a run may take to hand over its answer.
 GRACE_SECONDS = 3.0
@@ -70,7 +69,7 @@ def _watched(
         ended = wait([answers], pause)
         pause = min(2 * pause, POLL_SECONDS)
         seconds = time.monotonic() - started - compiling.value
-        peak = max(peak, _memory(child.pid, itself=job.entrant != "command"))
+        peak = max(peak, resident_bytes(child.pid, itself=job.entrant != "command"))
         if peak > memory_limit:
             answer = Answer("memory", f"it passed {memory_limit / 2**30:.3g} GiB", seconds)
         elif ended:
@@ -91,17 +90,6 @@ def _last_word(child: Any, answers: Connection, seconds: float) -> Answer:
         cause = signal.strsignal(-status) if status < 0 else f"exit status {status}"
         return Answer("crashed", str(cause), seconds)
     return answer
-
-
-def _memory(pid: int, itself: bool) -> int:
-    """The resident bytes of a process's descendants, and perhaps its own."""
-    total = 0
-    with suppress(psutil.Error):
-        process = psutil.Process(pid)
-        for member in [process] * itself + process.children(recursive=True):
-            with suppress(psutil.Error):
-                total += member.memory_info().rss
-    return total
 
 
 def _perform(

@@ -1,11 +1,14 @@
 """`hcmilp normalize`."""
 
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
 from milp.api.paper import normalize
 from milp.cli import shared
+from milp.core.errors import InputError
 from milp.core.files import check_distinct, write_whole
 from milp.core.sketch import printable
+from milp.io.outputs import NEWICK
 from milp.theory.normalization import Normalization
 
 # Longer traces and larger trees are left to --json and -o.
@@ -24,6 +27,8 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     if arguments.output:
         check_distinct(arguments.output, arguments.tree, arguments.graph)
+        if Path(arguments.output).suffix.lower() not in NEWICK:
+            raise InputError(f"cannot write {arguments.output}: end its name in .nwk")
     result = normalize(arguments.tree, arguments.graph)
     if arguments.output:
         write_whole(arguments.output, result.newick + "\n")

@@ -16,6 +16,7 @@ from milp.core.instance import Instance
 from milp.core.result import FORMAT_VERSION
 from milp.core.tree import Tree
 from milp.generators.operations import complement
+from milp.io.outputs import NEWICK
 from milp.io.source import blaming, label_of, read_text
 from milp.theory.formula import parse_assignment
 from milp.theory.reduction import Reduction
@@ -102,7 +103,7 @@ def _answer(
 
 
 def _is_tree(path: str) -> bool:
-    return Path(path).suffix.lower() == ".nwk"
+    return Path(path).suffix.lower() in NEWICK
 
 
 def _check_outputs(arguments: Namespace) -> None:

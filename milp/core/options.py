@@ -47,3 +47,5 @@ class Options:
             if self.method not in ("auto", "milp"):
                 raise InputError(f"a solver or a model goes with method milp, not {self.method}")
             object.__setattr__(self, "method", "milp")
+        if self.certify and self.method == "milp":
+            raise InputError("an outside solver gives no proof to check: certify with method auto")

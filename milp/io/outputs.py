@@ -14,6 +14,7 @@ from milp.core.files import PathLike, check_writable, write_whole
 from milp.core.result import Result
 from milp.io.numbers import is_number
 
+NEWICK = (".nwk", ".newick")
 PICTURES = (".svg", ".png", ".pdf")
 
 
@@ -71,8 +72,7 @@ def _csv(result: Result, clusters: Ints | None) -> str:
 
 
 _TEXTS: dict[str, Callable[[Result, Ints | None], str]] = {
-    ".nwk": _newick,
-    ".newick": _newick,
+    **dict.fromkeys(NEWICK, _newick),
     ".json": _json,
     ".csv": _csv,
 }

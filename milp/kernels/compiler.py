@@ -73,7 +73,7 @@ class _Announcer(event.Listener):
     def on_start(self, started: event.Event) -> None:
         if started.data["dispatcher"].py_func.__module__.startswith("milp."):
             cache_was_cold.set()
-            _say("compiling kernels, which takes up to half a minute; they are kept for later runs")
+            _say("compiling kernels for their first use, which takes up to half a minute")
 
     def on_end(self, ended: event.Event) -> None:
         pass

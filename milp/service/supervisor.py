@@ -6,13 +6,12 @@ import subprocess
 import threading
 import time
 from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from multiprocessing import Pipe
 from typing import Any
 
-import psutil
-
 from milp.core.errors import InputError
+from milp.core.memory import resident_bytes
 from milp.core.processes import python_module, workspace
 from milp.core.result import Progress
 from milp.service.messages import STOP, Closing, Outcome, Task, TaskFailed
@@ -132,13 +131,7 @@ class _Watch:
 
     def memory(self, solvers: bool = False) -> int:
         """Resident bytes of the worker and, if asked, of the outside solvers that it started."""
-        total = 0
-        with suppress(psutil.Error):
-            worker = psutil.Process(self._pid)
-            for process in [worker, *(worker.children(recursive=True) if solvers else [])]:
-                with suppress(psutil.Error):
-                    total += process.memory_info().rss
-        return total
+        return resident_bytes(self._pid, descendants=solvers)
 
 
 def _ending(status: int) -> str:

@@ -82,7 +82,7 @@ def test_failures_are_recorded_and_the_rest_go_on(bench, only_commands):
     hoard = f"{sys.executable} -c 'import time; x = b\"x\" * 2**28; time.sleep(600)'"
     commands = [
         shell("exits", "echo out of luck >&2; exit 3"),
-        shell("kills-its-run", "kill -SEGV $PPID; sleep 600"),
+        shell("kills-its-run", "sleep 0.1; kill -SEGV $PPID; sleep 600"),
         ("--command", f"hoards={hoard}"),
         printing("good", TREE),
     ]

@@ -88,6 +88,7 @@ def test_plain_output(capsys, line, text):
         ("normalize missing.nwk", "no such file"),
         ("normalize tree.nwk --graph cycle:6", "prisms"),
         ("normalize tree.nwk -o tree.nwk", "is the input"),
+        ("normalize tree.nwk -o normal.pdf", "end its name in .nwk"),
         ("normalize tree.nwk --graph model.txt -o model.txt", "is the input"),
         ("reduce yes.cnf --tree tree.nwk -o tree.nwk", "is the input"),
         ("well-behaved karate", "too large"),
