@@ -82,13 +82,20 @@ class Units:
 def integer_problem(instance: Instance, sense: Sense) -> tuple[Problem, Units]:
     """Integer weights that are exact for short decimals, and as fine as fits for the rest."""
     n, sign = instance.n, 1 if sense == "minimize" else -1
-    pairs = n * (n - 1) // 2 if n <= DENSE_LIMIT else instance.m
-    # Shifting can double a weight and put it on every pair.
-    heaviest = min(COST_LIMIT // (2 * n * max(pairs, 1)), 2**48)
+    heaviest = _heaviest_allowed(n, sign * instance.weights)
     weights, unit, error = _exact(instance, heaviest) or _rounded(instance.weights, n, heaviest)
     kept = slice(None) if weights.all() else weights != 0
     problem = Problem(n, instance.tails[kept], instance.heads[kept], sign * weights[kept])
     return problem, Units(sign * unit, error)
+
+
+def _heaviest_allowed(n: int, weights: Floats) -> int:
+    """The most units that the largest weight may have, so that no cost passes the limit."""
+    sizes = np.abs(weights)
+    # Shifting adds the most negative weight to every pair.
+    shifted = -weights.min(initial=0) * n * (n - 1) / 2 if n <= DENSE_LIMIT else 0
+    total = math.ceil((sizes.sum() + shifted) / sizes.max()) if len(weights) else 1
+    return min(COST_LIMIT // (2 * n * total), 2**48)
 
 
 def _exact(instance: Instance, heaviest: int) -> tuple[Ints, Fraction, float] | None:

@@ -2,6 +2,7 @@
 
 import pytest
 from oracles import WEIGHT_KINDS, instance_of, optimum, random_matrix
+from scipy.linalg import block_diag
 from shapes import SHAPES, shuffled
 
 import milp
@@ -90,3 +91,10 @@ def test_the_default_keeps_twins_out_of_large_tables(monkeypatch):
     monkeypatch.setattr(branching, "SubsetTable", watched)
     assert milp.solve("bipartite:9:11", threads=1).status == "optimal"
     assert max(sizes) <= table.QUICK_SIZE
+
+
+def test_real_weights_on_many_small_components_are_proved():
+    blocks = [random_matrix(seed, 6, "real", 0.7) ** 8 for seed in range(60)]
+    result = milp.certify(instance_of(block_diag(*blocks)))
+    assert result.status == "optimal"
+    assert result.cost == pytest.approx(sum(map(optimum, blocks)), rel=1e-9)
