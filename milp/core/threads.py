@@ -2,6 +2,9 @@
 
 import threading
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 from milp.core.run import Run
 
@@ -28,3 +31,26 @@ def side_by_side(run: Run, tasks: Sequence[Callable[[], object]]) -> None:
         thread.join()
     if failures:
         raise failures[0]
+
+
+@dataclass(frozen=True)
+class Lanes:
+    """Threads that share one computation. By default there is only the caller's."""
+
+    count: int = 1
+    run: Run | None = None
+
+    def map(self, task: Callable[[int, int], Any]) -> list[Any]:
+        """The results of `task(lane, count)`, for each lane."""
+        if self.run is None:
+            return [task(0, 1)]
+        results = {}
+
+        def keep(lane: int) -> None:
+            results[lane] = task(lane, self.count)
+
+        side_by_side(self.run, [partial(keep, lane) for lane in range(self.count)])
+        return [results[lane] for lane in range(self.count)]
+
+
+ALONE = Lanes()

@@ -84,21 +84,27 @@ def _shorten(distance: Floats, a: int, via: int, b: int) -> None:
 
 
 @approximate_kernel
+def sort_by_witness(distance: Floats, direct: Floats, lane: int, lanes: int) -> None:
+    """Copy the distances to `direct[k, i, j]`."""
+    n = len(distance)
+    for i in range(lane * n // lanes, (lane + 1) * n // lanes):
+        for k in range(n):
+            for j in range(n):
+                direct[k, i, j] = distance[i, j, k]
+
+
+@approximate_kernel
 def transfer_witnesses(
-    neighbors: Ints, degree: Ints, choices: int, turn: int, distance: Floats, direct: Floats
+    graph: Subgraph, choices: int, turn: int, distance: Floats, direct: Floats, witnesses: Ints
 ) -> None:
-    """Move the distances to `direct[k, i, j]`, and put tighter bounds in `distance[k, i, j]`.
+    """Put bounds in `distance[k, i, j]` that are tighter than the direct ones.
 
     If k is under the ancestor of i and j, and c is not, then i and j are under that of c and k.
     So d(i, j; k) may be replaced by d(i, j; c) + d(c, k; i), here for some neighbours c of k.
     """
-    n = len(degree)
-    for i in range(n):
-        for k in range(n):
-            for j in range(n):
-                direct[k, i, j] = distance[i, j, k]
+    n, neighbors, degree = len(direct), graph.neighbors, graph.degree
     hop = np.empty(n, np.float32)
-    for k in range(n):
+    for k in witnesses:
         for i in range(n):
             for j in range(n):
                 distance[k, i, j] = direct[k, i, j]

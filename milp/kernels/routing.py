@@ -4,10 +4,13 @@ A sketch is a kind, then its terms, then -1. Each term gives way to a piece whos
 as large for every tree: a walk between the pair, or two walks by way of another witness.
 """
 
+from functools import partial
+
 import numpy as np
 
 from milp.core.arrays import Floats, Integer, Ints
-from milp.kernels.compiler import approximate_kernel, helper
+from milp.core.threads import Lanes
+from milp.kernels.compiler import approximate_kernel, helper, kernel
 from milp.kernels.rows import (
     DETOUR,
     MARK_SHIFT,
@@ -17,6 +20,7 @@ from milp.kernels.rows import (
     SECOND_WALK,
     Rows,
     blank_rows,
+    joined_rows,
     pack,
     unpack,
 )
@@ -27,29 +31,37 @@ TIE = np.float32(1e-5)
 
 def with_routed(
     rows: Rows,
-    sketches: Ints,
+    sketches: list[Ints],
     graph: Subgraph,
     z: Floats,
     toll: float,
     distance: Floats,
     direct: Floats,
+    lanes: Lanes,
 ) -> Rows:
-    """The rows, and those of the sketches that are new."""
-    grown = blank_rows(
-        len(rows.kind) + len(sketches) // 4, len(rows.term) + 3 * len(sketches) + 999
-    )
-    for old, new in zip(rows, grown, strict=True):
-        new[: len(old)] = old
-    seen = np.zeros(2 << len(grown.kind).bit_length(), np.int32)
-    count = _route(grown, len(rows.kind), sketches, graph, z, toll, distance, direct, seen)
-    kind, start, term, multiplier = grown
-    return Rows(kind[:count], start[: count + 1], term[: start[count]], multiplier[:count])
+    """The rows, and those of each lane's sketches that are new."""
+    most = len(rows.kind) + sum(map(len, sketches)) // 4
+    seen = np.zeros(2 << most.bit_length(), np.int32)
+    lanes.map(partial(_note_rows, rows, graph.edge, seen))
+
+    def routed(lane: int, _: int) -> Rows:
+        own = sketches[lane]
+        kind, start, term, multiplier = new = blank_rows(len(own) // 4, 3 * len(own) + 999)
+        count = _route(new, own, graph, z, toll, distance, direct, seen)
+        return Rows(kind[:count], start[: count + 1], term[: start[count]], multiplier[:count])
+
+    return joined_rows([rows, *lanes.map(routed)])
+
+
+@kernel
+def _note_rows(rows: Rows, edge: Ints, seen: Ints, lane: int, lanes: int) -> None:
+    for r in range(lane, len(rows.kind), lanes):
+        _is_new(rows.term, rows.start[r], rows.start[r + 1], edge, seen)
 
 
 @approximate_kernel
 def _route(
     rows: Rows,
-    count: int,
     sketches: Ints,
     graph: Subgraph,
     z: Floats,
@@ -59,9 +71,7 @@ def _route(
     seen: Ints,
 ) -> int:
     term, edge, neighbors, degree = rows.term, graph.edge, graph.neighbors, graph.degree
-    for r in range(count):
-        _is_new(term, rows.start[r], rows.start[r + 1], edge, seen)
-    place = 0
+    count = place = 0
     while place < len(sketches) and rows.start[count] + MAX_TERMS <= len(term):
         kind, first = sketches[place], np.int64(rows.start[count])
         end, full, place = first, first + MAX_TERMS, place + 1

@@ -5,6 +5,7 @@ of terms (a, b, k) whose variables add up to at least `LEAST[kind]`.
 docs/certificates.md proves each kind.
 """
 
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -42,6 +43,14 @@ def blank_rows(rows: int = 0, terms: int = 0) -> Rows:
         np.empty(terms, np.int32),
         np.zeros(rows, np.int64),
     )
+
+
+def joined_rows(parts: list[Rows]) -> Rows:
+    kind, starts, term, multiplier = zip(*parts, strict=True)
+    ends = [starts[0]]
+    for start, before in zip(starts[1:], accumulate(map(len, term)), strict=False):
+        ends.append(start[1:] + before)
+    return Rows(*map(np.concatenate, (kind, ends, term, multiplier)))
 
 
 @helper

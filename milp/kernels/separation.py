@@ -14,10 +14,10 @@ LONGEST_SKETCH = MAX_RAYS**2 + 2
 
 
 @kernel
-def sketch_wedges(graph: Subgraph, sketches: Ints) -> int:
+def sketch_wedges(graph: Subgraph, centres: Ints, sketches: Ints) -> int:
     """Every path of two edges and every triangle: the rows that matter at any point."""
     count = 0
-    for v in range(len(graph.degree)):
+    for v in centres:
         for i in range(graph.degree[v]):
             for j in range(i):
                 a, b = graph.neighbors[v, i], graph.neighbors[v, j]
@@ -38,10 +38,16 @@ def _sketch_triple(a: int, v: int, b: int, closed: bool, sketches: Ints, count: 
 
 @approximate_kernel
 def sketch_detours(
-    graph: Subgraph, z: Floats, distance: Floats, margin: float, sketches: Ints, count: int
+    graph: Subgraph,
+    z: Floats,
+    distance: Floats,
+    margin: float,
+    witnesses: Ints,
+    sketches: Ints,
+    count: int,
 ) -> int:
     """z[ab, k] is at most any other bound on it."""
-    for k in range(len(distance)):
+    for k in witnesses:
         for e in range(len(z)):
             a, b = graph.tails[e], graph.heads[e]
             if z[e, k] > distance[k, b, a] + margin and count + 4 <= len(sketches):
@@ -53,7 +59,7 @@ def sketch_detours(
 
 @approximate_kernel
 def sketch_triples_and_stars(
-    distance: Floats, margin: float, stars: bool, turn: int, sketches: Ints
+    distance: Floats, margin: float, stars: bool, turn: int, witnesses: Ints, sketches: Ints
 ) -> int:
     """For each k, bracket "a and b join before k does" from both sides, and look for conflicts.
 
@@ -62,12 +68,15 @@ def sketch_triples_and_stars(
     n, count = len(distance), 0
     low, high = np.empty((n, n), np.float32), np.empty((n, n), np.float32)
     undecided, gain = np.empty(n, np.uint32), np.empty(n, np.float32)
-    for k in range(n):
+    for k in witnesses:
         for a in range(n):
             for b in range(n):
                 low[a, b] = np.float32(1) - distance[k, a, b]
+            # Whole rows first: a column of the distances would miss the cache at every step.
+            for b in range(n):
+                high[a, b] = distance[a, k, b]
             for b in range(a):
-                high[a, b] = high[b, a] = distance[b, k, a] + distance[a, k, b] - np.float32(1)
+                high[a, b] = high[b, a] = high[b, a] + high[a, b] - np.float32(1)
             low[a, a], high[a, a] = -1, 9
         for a in range(n):
             low[a, k] = low[k, a] = -1

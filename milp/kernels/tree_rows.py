@@ -18,15 +18,15 @@ APART, INSIDE = 9, 99
 
 @approximate_kernel
 def sketch_trees(
-    graph: Subgraph, z: Floats, margin: float, turn: int, sketches: Ints, count: int
+    graph: Subgraph, z: Floats, margin: float, turn: int, roots: Ints, sketches: Ints, count: int
 ) -> int:
-    """From each vertex take two arbitrary steps, then the steps that keep the tree shortest."""
+    """From each root take two arbitrary steps, then the steps that keep the tree shortest."""
     n, edge, neighbors, degree = len(graph.degree), graph.edge, graph.neighbors, graph.degree
     # The tree's edge j joins member[j] to the earlier anchor[j].
     member, anchor = np.empty(MAX_EDGES + 1, np.int32), np.empty(MAX_EDGES + 1, np.int32)
     length, total = np.empty(MAX_EDGES + 1, np.float32), np.empty(n, np.float32)
     reach, nearest = np.empty(n, np.float32), np.empty(n, np.int32)
-    for root in range(n):
+    for root in roots:
         if not degree[root] or count + MAX_EDGES + 2 > len(sketches):
             continue
         member[0] = root

@@ -9,8 +9,9 @@ from operator import attrgetter
 
 from milp.core.arrays import Ints
 from milp.core.run import Run
+from milp.core.threads import ALONE, Lanes
 from milp.kernels.splits import list_splits, rules_of
-from milp.kernels.subgraph import subgraph_of
+from milp.kernels.subgraph import Subgraph, subgraph_of
 from milp.search.clusters import Catalogue, Cluster, OutOfRoom, Split
 from milp.search.relaxation import Dual, Point, Relaxation, Start
 from milp.search.table import SubsetTable
@@ -24,6 +25,8 @@ QUICK_ASSIGNMENTS = 100_000
 MAX_ASSIGNMENTS = 30_000_000
 # Sets of this size recur often and take microseconds, so they are solved whatever the budget.
 TINY_SIZE = 10
+# From this size on, all threads look for the rows of a component's LP. Below it, that costs time.
+SHARED_LP_SIZE = 10**7
 
 
 class Effort(IntEnum):
@@ -130,7 +133,8 @@ class Descent:
         with self._working_on(cluster) as matrix:
             if len(matrix) <= self._shared.table_limit:
                 cluster.work_before_table = _work_before_table(matrix)
-            relaxation = Relaxation(subgraph_of(matrix), start)
+            graph = subgraph_of(matrix)
+            relaxation = Relaxation(graph, start, self._lanes(graph) if start is None else ALONE)
             for dual in relaxation.improve(goal) if effort > Effort.INHERIT else ():
                 if start is None:
                     with self._shared.turn:
@@ -146,6 +150,11 @@ class Descent:
             cluster.point = relaxation.point
         if cluster.point or cluster.dual:
             self._shared.catalogue.note_stored(relaxation.point.size(with_z=bool(cluster.point)))
+
+    def _lanes(self, graph: Subgraph) -> Lanes:
+        n, m = len(graph.degree), len(graph.weights)
+        large = n**3 + 20 * m * n >= SHARED_LP_SIZE
+        return Lanes(self._run.options.threads, self._run) if large else ALONE
 
     def _adopt(self, cluster: Cluster, dual: Dual) -> None:
         if dual.bound > cluster.bound:

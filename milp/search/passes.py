@@ -23,7 +23,8 @@ MAX_VARIABLES = 5_000_000
 THREADED_SIZE = 17
 # Work between attempts at a better tree, per vertex squared. It grows tenfold as they fail.
 WORK_BETWEEN_TREES = 40_000
-# A thread that has waited this long for something to do looks for a better tree instead.
+# A thread that has waited this long for something to do looks for a better tree instead. It
+# waits longer with each attempt, which leaves its core to a component's LP.
 IDLE_SECONDS = 0.02
 
 
@@ -86,7 +87,8 @@ class Search:
                 except OutOfRoom:
                     self._out_of_room, idle = True, False
                 self._exchange()
-                waited = idle and not self._run.over and not turn.wait(IDLE_SECONDS)
+                patience = IDLE_SECONDS * 2 ** min(self._attempts, 5)
+                waited = idle and not self._run.over and not turn.wait(patience)
                 if waited and not self._shared.all_threads_taken:
                     self._try_for_better_tree()
             turn.notify_all()

@@ -1,17 +1,23 @@
 """The sparse triplet LP of one vertex set, solved by rounds of separation and ascent."""
 
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
 
 from milp.core.arrays import Floats, Ints
-from milp.kernels import separation
+from milp.core.threads import ALONE, Lanes
 from milp.kernels.ascent import ascend
-from milp.kernels.distances import elimination_order, fill_distances, transfer_witnesses
+from milp.kernels.distances import (
+    elimination_order,
+    fill_distances,
+    sort_by_witness,
+    transfer_witnesses,
+)
 from milp.kernels.routing import with_routed
 from milp.kernels.rows import Rows, active_rows, blank_rows, dual_value
+from milp.kernels.separation import sketch_detours, sketch_triples_and_stars, sketch_wedges
 from milp.kernels.subgraph import Subgraph
 from milp.kernels.tree_rows import sketch_trees
 
@@ -65,8 +71,8 @@ Start = tuple[Point, Ints] | None
 class Relaxation:
     """`best` is the best dual so far, and `work` a repeatable measure of the time taken."""
 
-    def __init__(self, graph: Subgraph, start: Start = None) -> None:
-        self.graph = graph
+    def __init__(self, graph: Subgraph, start: Start = None, lanes: Lanes = ALONE) -> None:
+        self.graph, self._lanes = graph, lanes
         n, m, mean = len(graph.degree), len(graph.weights), float(graph.weights.mean())
         self._stride = (STRIDE / np.maximum(graph.weights / mean, LIGHTEST)).astype(np.float32)
         self._reduced = np.empty((m, n), np.int64)
@@ -121,27 +127,31 @@ class Relaxation:
     @cached_property
     def _workspace(self) -> tuple[tuple[Ints, Ints, Ints], Floats, Ints]:
         n = len(self.graph.degree)
-        sketches = np.empty(4 * self.z.size + 64 * n * n, np.int32)
+        room = 4 * self.z.size + 64 * n * n
+        sketches = np.empty((self._lanes.count, room // self._lanes.count), np.int32)
         return elimination_order(self.graph), np.empty((2, n, n, n), np.float32), sketches
 
     def _extended(self, rows: Rows, z: Floats) -> Rows:
-        graph, (order, (distance, direct), sketches) = self.graph, self._workspace
+        graph, lanes, (order, (distance, direct), _) = self.graph, self._lanes, self._workspace
         toll = max(TOLL, FIRST_TOLL * TOLL_DECAY**self._turn * self._cold)
-        turn = self._turn = self._turn + 1
-        every_kind = not self._cold or turn > PLAIN_ROUNDS
+        self._turn += 1
         fill_distances(graph.edge, z, toll, *order, distance)
-        choices = TRANSFER_CHOICES * every_kind
-        transfer_witnesses(graph.neighbors, graph.degree, choices, turn, distance, direct)
+        lanes.map(partial(sort_by_witness, distance, direct))
+        sketches = lanes.map(partial(self._sketches, z))
+        self.work += 12 * distance.size + 50 * sum(map(len, sketches))
+        return with_routed(rows, sketches, graph, z, toll, distance, direct, lanes)
+
+    def _sketches(self, z: Floats, lane: int, lanes: int) -> Ints:
+        """The violated rows that one lane finds, around its own share of the vertices."""
+        graph, turn, (_, (distance, direct), buffers) = self.graph, self._turn, self._workspace
+        own, sketches = np.arange(lane, len(graph.degree), lanes), buffers[lane]
+        every_kind = not self._cold or turn > PLAIN_ROUNDS
+        transfer_witnesses(graph, TRANSFER_CHOICES * every_kind, turn, distance, direct, own)
         if self._cold and turn == 1:
-            count = separation.sketch_wedges(graph, sketches)
-        else:
-            count = separation.sketch_triples_and_stars(
-                distance, MARGIN, every_kind, turn, sketches
-            )
-            count = separation.sketch_detours(graph, z, distance, MARGIN, sketches, count)
-            count = sketch_trees(graph, z, MARGIN, turn, sketches, count)
-        self.work += 12 * distance.size + 50 * count
-        return with_routed(rows, sketches[:count], graph, z, toll, distance, direct)
+            return sketches[: sketch_wedges(graph, own, sketches)]
+        count = sketch_triples_and_stars(distance, MARGIN, every_kind, turn, own, sketches)
+        count = sketch_detours(graph, z, distance, MARGIN, own, sketches, count)
+        return sketches[: sketch_trees(graph, z, MARGIN, turn, own, sketches, count)]
 
     def _ascend(self, rows: Rows) -> None:
         moved = ascend(
