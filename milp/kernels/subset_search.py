@@ -67,9 +67,11 @@ def _search(
                 return
             continue
         small = parts[at] if 2 * count_ones(parts[at]) <= size else mask ^ parts[at]
-        # Read before the bounds: another thread may finish a side in between.
-        child = small if not cells[2 * small] & 1 else mask ^ small
-        solved, known = cells[2 * child] & 1, cells[2 * child] >> 1
+        # Read once, and before the bounds: another thread may finish a side at any moment.
+        child, cell = small, cells[2 * small]
+        if cell & 1:
+            child, cell = mask ^ small, cells[2 * (mask ^ small)]
+        solved, known = cell & 1, cell >> 1
         total = split_bound(cells, mask, small, size)
         if total >= budget or solved:
             if total < budget:
