@@ -1,5 +1,6 @@
 """Raising the bound of a cluster: by its table, or by its LP and then by its root splits."""
 
+import math
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -23,6 +24,8 @@ WORK_PER_ASSIGNMENT = 1000
 LP_SHARE = 0.4
 QUICK_ASSIGNMENTS = 100_000
 MAX_ASSIGNMENTS = 30_000_000
+# Each listing of a set's splits starts afresh, so it aims at this many times the steps of the last.
+LISTING_GROWTH = 6
 # Sets of this size recur often and take microseconds, so they are solved whatever the budget.
 TINY_SIZE = 10
 # From this size on, all threads look for the rows of a component's LP. Below it, that costs time.
@@ -162,12 +165,12 @@ class Descent:
             cluster.dual = dual if self._run.options.certify else None
 
     def _list(self, cluster: Cluster, point: Point, budget: int, goal: int) -> None:
-        """List the splits for the last pass if that is quick, or else for this one."""
+        """List the splits for this pass, and for as many later ones as looks cheap."""
         rows, scale, value = point.dual
         with self._working_on(cluster) as matrix:
             graph = subgraph_of(matrix)
-            attempts = [(goal, QUICK_ASSIGNMENTS)] * (goal > budget) + [(budget, MAX_ASSIGNMENTS)]
-            for below, limit in attempts:
+            ahead = _listing_ahead(cluster.listings, goal)
+            for below, limit in [ahead] * (ahead[0] > budget) + [(budget, MAX_ASSIGNMENTS)]:
                 listing, steps = list_splits(graph, rows, scale, below, limit, self._run.halt)
                 self.work += WORK_PER_ASSIGNMENT * steps
                 if listing:
@@ -182,7 +185,8 @@ class Descent:
             if side not in splits:
                 splits[side] = Split(side, cut, len(side) * cut, -(-(value + forced) // scale))
         added = len(splits) - len(cluster.splits)
-        cluster.splits, cluster.listed_below = list(splits.values()), below
+        cluster.splits = list(splits.values())
+        cluster.listings.append((below, steps))
         self._shared.catalogue.note_stored(added * Split.size(len(cluster.vertices)))
 
     def _branch(self, cluster: Cluster, point: Point, budget: int) -> bool:
@@ -219,6 +223,16 @@ class Descent:
             if not self.raise_bound(side, side.bound + shortfall, effort, (point, positions)):
                 return False
         return True
+
+
+def _listing_ahead(listings: list[tuple[int, int]], goal: int) -> tuple[int, int]:
+    """A budget to list for, if steps grow no faster than they last did, and a limit on them."""
+    if len(listings) < 2:
+        return (0 if listings else goal), QUICK_ASSIGNMENTS
+    (before, earlier_steps), (last, steps) = listings[-2:]
+    reach = (last - before) * math.log(LISTING_GROWTH, max(steps / earlier_steps, 1.01))
+    limit = min(MAX_ASSIGNMENTS, QUICK_ASSIGNMENTS + 4 * LISTING_GROWTH * steps)
+    return (goal if goal - last < 1.3 * reach else last + int(reach)), limit
 
 
 def _work_before_table(matrix: Ints) -> float:

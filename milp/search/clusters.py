@@ -32,6 +32,7 @@ class Cluster:
 
     The bound rests on `table` or on `dual`, which are kept only for certificates, or else on
     `splits`: the root splits that the dual of `point` leaves to a tree below `listed_below`.
+    `listings` has the budget and the steps of each time that they were listed.
     """
 
     vertices: Ints
@@ -42,12 +43,16 @@ class Cluster:
     dual: Dual | None = None
     point: Point | None = None
     splits: list["Split"] = field(default_factory=list)
-    listed_below: int = 0
+    listings: list[tuple[int, int]] = field(default_factory=list)
     work: int = 0
     work_before_table: float = math.inf
     busy: bool = False
     visitors: int = 0
     blocked_in: object = None
+
+    @property
+    def listed_below(self) -> int:
+        return self.listings[-1][0] if self.listings else 0
 
     @property
     def solved(self) -> bool:
@@ -117,7 +122,7 @@ class Catalogue:
             self._stored = 0
             for cluster in self.clusters.values():
                 if not cluster.visitors:
-                    cluster.point, cluster.splits, cluster.listed_below = None, [], 0
+                    cluster.point, cluster.splits, cluster.listings = None, [], []
 
     def parts(self, vertices: Ints, *sides: Ints) -> tuple[Part, ...]:
         """The part for each list of positions among the vertices."""
