@@ -23,8 +23,7 @@ MAX_VARIABLES = 5_000_000
 THREADED_SIZE = 17
 # Work between attempts at a better tree, per vertex squared. It grows tenfold as they fail.
 WORK_BETWEEN_TREES = 40_000
-# A thread that has waited this long for something to do looks for a better tree instead. It
-# waits longer with each attempt, which leaves its core to a component's LP.
+# A thread that has waited this long for something to do looks for a better tree instead.
 IDLE_SECONDS = 0.02
 
 
@@ -87,11 +86,15 @@ class Search:
                 except OutOfRoom:
                     self._out_of_room, idle = True, False
                 self._exchange()
-                patience = IDLE_SECONDS * 2 ** min(self._attempts, 5)
-                waited = idle and not self._run.over and not turn.wait(patience)
+                waited = idle and not self._run.over and not turn.wait(self._patience())
                 if waited and not self._shared.all_threads_taken:
                     self._try_for_better_tree()
             turn.notify_all()
+
+    def _patience(self) -> float:
+        """A component's own LP can use the core, so there the attempts grow rarer."""
+        relaxing = any(not component.step for component in self._open)
+        return IDLE_SECONDS * 2 ** min(self._attempts, 5) if relaxing else IDLE_SECONDS
 
     def _pass(self, steps: int) -> bool:
         """Raise each open component by some steps. False if other threads were in the way."""
