@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from milp.core.arrays import Ints
+from milp.core.threads import Lanes
 from milp.kernels.compiler import helper, kernel
 from milp.kernels.rows import DETOUR, LEAST, Rows, dual_value, unpack
 from milp.kernels.subgraph import Subgraph
@@ -67,7 +68,7 @@ def rules_of(matrix: Ints, budget: int) -> Rules:
 
 
 def list_splits(
-    graph: Subgraph, rows: Rows, scale: int, budget: int, limit: int, halt: Ints
+    graph: Subgraph, rows: Rows, scale: int, budget: int, limit: int, halt: Ints, lanes: Lanes
 ) -> tuple[Listing | None, int]:
     """The splits that the dual leaves to a tree below the budget, and the steps taken.
 
@@ -87,11 +88,17 @@ def list_splits(
     _index_rows(rows, graph.edge, prices)
     rules = rules_of(graph.matrix, budget)
     capacity = limit // 256 + 16
-    found = Listing(np.empty((capacity, n), np.int8), *np.empty((2, capacity), np.int64))
-    count, steps = _assign_sides(graph, prices, rules, room, limit, halt, found)
-    if count < 0:
-        return None, steps
-    return Listing(*(field[:count].copy() for field in found)), steps
+
+    def listed(*share: int) -> tuple[Listing | None, int]:
+        own = prices._replace(excess=prices.excess.copy())
+        found = Listing(np.empty((capacity, n), np.int8), *np.empty((2, capacity), np.int64))
+        count, steps = _assign_sides(graph, own, rules, room, limit, halt, found, *share)
+        return (Listing(*(field[:count] for field in found)) if count >= 0 else None), steps
+
+    parts, steps = zip(*lanes.map(listed), strict=True)
+    if not all(parts) or sum(steps) > limit:
+        return None, sum(steps)
+    return Listing(*map(np.concatenate, zip(*parts, strict=True))), sum(steps)
 
 
 @kernel
@@ -140,8 +147,13 @@ def _assign_sides(
     limit: int,
     halt: Ints,
     found: Listing,
+    lane: int,
+    lanes: int,
 ) -> tuple[int, int]:
-    """Depth-first over the vertices in order, vertex 0 on side 0. The count is -1 if cut short."""
+    """Depth-first over the vertices in order, vertex 0 on side 0. The count is -1 if cut short.
+
+    Every lane walks the first third of the vertices, and they take turns at what lies below.
+    """
     n = len(graph.degree)
     side, edge_side = np.empty(n, np.int8), np.empty(len(graph.weights), np.int8)
     # Each of these describes the vertices before v.
@@ -158,7 +170,7 @@ def _assign_sides(
         for u in range(v):
             edges_before[v + 1] += graph.edge[v, u] >= 0
     side[0] = cut[1] = forced[1] = ones[1] = 0
-    v, count, steps = 1, 0, 0
+    v, count, steps, branches = 1, 0, 0, 0
     while v > 0:
         first, last = edges_before[v], edges_before[v + 1]
         if side[v] != UNSET:
@@ -198,6 +210,10 @@ def _assign_sides(
             continue
         if not _can_connect(graph.neighbors, graph.degree, side, v, queue, stamp, 2 * steps):
             continue
+        if v == (n + 1) // 3:
+            branches += 1
+            if branches % lanes != lane:
+                continue
         if v < n - 1:
             v += 1
         elif not _peels_dominant(side, ones[n], rules.dominant):

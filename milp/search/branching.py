@@ -12,7 +12,7 @@ from milp.core.arrays import Ints
 from milp.core.run import Run
 from milp.core.threads import ALONE, Lanes
 from milp.kernels.splits import list_splits, rules_of
-from milp.kernels.subgraph import Subgraph, subgraph_of
+from milp.kernels.subgraph import subgraph_of
 from milp.search.clusters import Catalogue, Cluster, OutOfRoom, Split
 from milp.search.relaxation import Dual, Point, Relaxation, Start
 from milp.search.table import SubsetTable
@@ -30,6 +30,8 @@ LISTING_GROWTH = 6
 TINY_SIZE = 10
 # From this size on, all threads look for the rows of a component's LP. Below it, that costs time.
 SHARED_LP_SIZE = 10**7
+# All threads list a set's splits once that has taken this many steps.
+SHARED_LISTING = 50_000
 
 
 class Effort(IntEnum):
@@ -137,7 +139,8 @@ class Descent:
             if len(matrix) <= self._shared.table_limit:
                 cluster.work_before_table = _work_before_table(matrix)
             graph = subgraph_of(matrix)
-            relaxation = Relaxation(graph, start, self._lanes(graph) if start is None else ALONE)
+            large = len(matrix) ** 3 + 20 * len(matrix) * len(graph.weights) >= SHARED_LP_SIZE
+            relaxation = Relaxation(graph, start, self._lanes(large and start is None))
             for dual in relaxation.improve(goal) if effort > Effort.INHERIT else ():
                 if start is None:
                     with self._shared.turn:
@@ -154,10 +157,8 @@ class Descent:
         if cluster.point or cluster.dual:
             self._shared.catalogue.note_stored(relaxation.point.size(with_z=bool(cluster.point)))
 
-    def _lanes(self, graph: Subgraph) -> Lanes:
-        n, m = len(graph.degree), len(graph.weights)
-        large = n**3 + 20 * m * n >= SHARED_LP_SIZE
-        return Lanes(self._run.options.threads, self._run) if large else ALONE
+    def _lanes(self, shared: bool) -> Lanes:
+        return Lanes(self._run.options.threads, self._run) if shared else ALONE
 
     def _adopt(self, cluster: Cluster, dual: Dual) -> None:
         if dual.bound > cluster.bound:
@@ -169,9 +170,12 @@ class Descent:
         rows, scale, value = point.dual
         with self._working_on(cluster) as matrix:
             graph = subgraph_of(matrix)
+            lanes = self._lanes(any(steps >= SHARED_LISTING for _, steps in cluster.listings))
             ahead = _listing_ahead(cluster.listings, goal)
             for below, limit in [ahead] * (ahead[0] > budget) + [(budget, MAX_ASSIGNMENTS)]:
-                listing, steps = list_splits(graph, rows, scale, below, limit, self._run.halt)
+                listing, steps = list_splits(
+                    graph, rows, scale, below, limit, self._run.halt, lanes
+                )
                 self.work += WORK_PER_ASSIGNMENT * steps
                 if listing:
                     break

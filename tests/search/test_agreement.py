@@ -45,6 +45,7 @@ def test_threads_that_share_a_search(monkeypatch, weak_duals, method):
     monkeypatch.setattr(passes, "THREADED_SIZE", 2)
     monkeypatch.setattr(table, "SHARED_SIZE", 10)
     monkeypatch.setattr(branching, "SHARED_LP_SIZE", 0)
+    monkeypatch.setattr(branching, "SHARED_LISTING", 0)
     for seed in range(15):
         matrix = random_matrix(seed, 13, WEIGHT_KINDS[seed % 5], 0.5)
         assert_solves(matrix, method=method, threads=4, warm_start=False)
