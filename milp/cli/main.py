@@ -51,6 +51,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     logging.basicConfig(format="%(message)s")
     logging.getLogger("milp").setLevel(logging.INFO)
+    # Undecodable text gets our own message.
+    logging.getLogger("bs4").setLevel(logging.ERROR)
     try:
         arguments = _parser(words[:1]).parse_args(words)
         return int(arguments.run(arguments))

@@ -72,6 +72,10 @@ def decoded(content: bytes | str) -> str:
 
         found = UnicodeDammit(content or b"\n", user_encodings=["utf-8", "cp1252"])
         content = found.unicode_markup or ""
+        # Replaced or guessed letters could make one vertex of two.
+        known = str(found.original_encoding).startswith(("utf", "cp1252"))
+        if "\0" not in content and (found.contains_replacement_characters or not known):
+            raise InputError("the text is not UTF-8, UTF-16 or Windows-1252: save it as UTF-8")
     if "\0" in content:
         raise InputError("this is not text: save it as CSV or another text format, in UTF-8")
     text = content.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")

@@ -289,3 +289,8 @@ def test_weights_called_distances_leave_the_sense_open(title):
     text = f"from,to,{title}\na,b,1\nb,c,9"
     assert load_text(text).sense is None
     assert load_text(text, unweighted=True).sense == "minimize"
+
+
+def test_letters_that_cannot_be_decoded_do_not_merge_vertices():
+    with pytest.raises(InputError, match="save it as UTF-8"):
+        load_text("café,bar\ncafè,bar\ncafê,bar\n".encode("mac_roman"), "edges.csv")
