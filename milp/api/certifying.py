@@ -55,7 +55,10 @@ def certify(
     details = result.details | {"certificate_bytes": len(content)}
     if given is not None:
         cost = verified_cost(instance, given, binary=False)
-        details |= {"given_cost": cost, "given_gap": relative_gap(cost, result.bound)}
+        # The bound is on binary trees, and another kind can be past it.
+        past = cost > result.bound if result.sense == "maximize" else cost < result.bound
+        details["given_cost"] = cost
+        details["given_gap"] = None if past and start is None else relative_gap(cost, result.bound)
     return replace(result, evidence="checked certificate", details=details)
 
 

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable
 from typing import Any
 
+from milp.check.verdict import near_enough
 from milp.core.arrays import Ints
 from milp.core.errors import InputError, VerificationError
 from milp.core.instance import Instance, Sense
@@ -136,7 +137,8 @@ def verified_result(instance: Instance, run: Run) -> tuple[Result, int, Proof | 
     if instance.decimals is not None:
         optimal = integer_bound == claimed_cost and not run.units.error
     else:
-        optimal = gap is not None and gap <= REAL_GAP
+        near, closed = gap is not None and gap <= REAL_GAP, integer_bound == claimed_cost
+        optimal = near and near_enough(instance.weights, run.units.unit, closed)
     result = Result(
         instance=instance,
         tree=tree,

@@ -10,7 +10,7 @@ import numpy as np
 
 from milp.check.common import Ints, cut_limits, product, require, within
 
-MAX_SIZE, MAX_EXACT_SIZE, MAX_SPLITS, CHUNK = 26, 7, 2**38, 2**20
+MAX_SIZE, MAX_EXACT_SIZE, MAX_SPLITS, CHUNK = 26, 7, 3**26, 2**20
 
 
 def table_bounds(matrices: Ints, exact_size: int, owner: Ints, masks: Ints, claims: Ints) -> Ints:

@@ -88,12 +88,25 @@ def _verdict(
     exact = sign * unit * (claimed - Fraction(error))
     if error:
         cost, bound = math.fsum(weights * sizes), math.nextafter(float(exact), -sign * math.inf)
-        optimal = decimals is None and abs(cost - bound) <= 1e-9 * abs(cost)
+        near = decimals is None and abs(cost - bound) <= 1e-9 * abs(cost)
+        optimal = near and near_enough(weights, unit, claimed == sign * int(integers @ sizes))
     else:
         total = unit * int(integers @ sizes)
         cost, bound = (int(x) if x.denominator == 1 else float(x) for x in (total, exact))
         optimal = total == exact
     return Verdict(True, "optimal" if optimal else "feasible", header["sense"], cost, bound)
+
+
+def near_enough(weights: Weights, unit: Fraction, closed: bool) -> bool:
+    """Whether a gap of 1e-9 counts as optimal, given whether the rounded problem's gap is 0.
+
+    It does not for weights that are each an integer or a short decimal, if rounding changed any.
+    """
+    for weight in map(float, weights):
+        short = float(f"{weight:.15g}") == weight == round(weight, 6)
+        if not short and not (weight.is_integer() and abs(weight) <= 2**53):
+            return True
+    return closed and not any(Fraction(weight) % unit for weight in np.unique(weights).tolist())
 
 
 def _as_decimals(weights: Weights) -> tuple[Ints, Fraction, float] | None:

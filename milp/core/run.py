@@ -64,8 +64,9 @@ class Run:
         return self.stop_reason is not None
 
     def stop(self, reason: StopReason) -> None:
-        self.stop_reason = self.stop_reason or reason
+        # A thread that skips work because the run is over must find the kernels halted too.
         self.halt[0] = 1
+        self.stop_reason = self.stop_reason or reason
 
     def offer_tree(self, parent: Ints, cost: int | None = None) -> None:
         """Keep the tree if it is the best so far. A stated cost is verified when the run ends."""

@@ -180,7 +180,10 @@ class Descent:
                 if listing:
                     break
         if listing is None:
-            raise OutOfRoom
+            if len(cluster.vertices) > self._shared.table_limit:
+                raise OutOfRoom
+            cluster.work_before_table = -1
+            return
         splits = {split.side: split for split in cluster.splits}
         sides = [side.tobytes() for side in listing.side]
         for side, cut, forced in zip(

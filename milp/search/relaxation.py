@@ -23,6 +23,8 @@ from milp.kernels.tree_rows import sketch_trees
 
 # Multipliers are integers, with about this many bits below the mean weight.
 PRECISION_BITS = 20
+# Towards that mean, no weight counts as more than this many medians, or the rest would be noise.
+OUTLIER = 50
 SWEEPS = 20
 # The proximal step for an edge of mean weight. Lighter edges take longer ones, up to a point.
 STRIDE = 0.7
@@ -73,14 +75,17 @@ class Relaxation:
 
     def __init__(self, graph: Subgraph, start: Start = None, lanes: Lanes = ALONE) -> None:
         self.graph, self._lanes = graph, lanes
-        n, m, mean = len(graph.degree), len(graph.weights), float(graph.weights.mean())
+        n, m = len(graph.degree), len(graph.weights)
+        median = float(np.partition(graph.weights, m // 2)[m // 2])
+        mean = float(np.minimum(graph.weights, OUTLIER * median).sum()) / m
         self._stride = (STRIDE / np.maximum(graph.weights / mean, LIGHTEST)).astype(np.float32)
         self._reduced = np.empty((m, n), np.int64)
         self._positions = np.arange(n)
         self._cold, self._turn = start is None, 0
         self.work = self.goal = 0
         if start is None:
-            self._scale = 1 << max(0, PRECISION_BITS - int(mean).bit_length())
+            spare_bits = 55 - (n * int(graph.weights.sum())).bit_length()
+            self._scale = 1 << max(0, min(PRECISION_BITS - int(mean).bit_length(), spare_bits))
             self.z = np.full((m, n), FIRST_Z, np.float32)
             self.z[np.arange(m), graph.tails] = self.z[np.arange(m), graph.heads] = 1
             rows = blank_rows()
@@ -158,6 +163,9 @@ class Relaxation:
             rows, self.graph.edge, self.z, self._reduced, self._stride, self._unit, SWEEPS
         )
         self.work += 3 * SWEEPS * len(rows.term) + 300_000
+        # An ascent that ran away must not overflow the exact bound.
+        if (moved.multiplier * (np.diff(moved.start) + 20.0)).sum() >= 2**60.5:
+            moved = blank_rows()
         self._latest = self._evaluated(active_rows(moved, self._positions))
         if self._latest.value > self.best.value:
             self.best = self._latest

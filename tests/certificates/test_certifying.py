@@ -129,3 +129,8 @@ def test_the_checker_needs_numpy_alone(tmp_path):
     assert bound == 853
     assert not {"numba", "scipy", "pulp", "ortools", "highspy"} & set(loaded)
     assert all(name.startswith("milp.check") for name in loaded if name.startswith("milp."))
+
+
+def test_a_flat_tree_past_the_bound_has_no_gap():
+    details = milp.certify("complete:4", "(0,1,2,3);", maximize=True).details
+    assert (details["given_cost"], details["given_gap"]) == (24, None)

@@ -1,5 +1,6 @@
 """The exact methods against the plain recurrence."""
 
+import networkx as nx
 import pytest
 from oracles import WEIGHT_KINDS, instance_of, optimum, random_matrix
 from scipy.linalg import block_diag
@@ -100,3 +101,33 @@ def test_real_weights_on_many_small_components_are_proved():
     result = milp.certify(instance_of(block_diag(*blocks)))
     assert result.status == "optimal"
     assert result.cost == pytest.approx(sum(map(optimum, blocks)), rel=1e-9)
+
+
+@pytest.mark.parametrize(("light", "heavy"), [(1, 10**15), (1, 10**18), (1e-6, 1e9)])
+def test_exact_weights_that_had_to_be_rounded_are_not_called_optimal(light, heavy):
+    graph = nx.empty_graph(8)
+    nx.add_path(graph, [0, 5, 2, 7, 1, 4, 3, 6], weight=light)
+    graph.add_edge(0, 5, weight=heavy)
+    result = milp.certify(graph, threads=1)
+    assert (result.status, result.stop_reason) == ("feasible", "precision")
+
+
+def test_huge_integers_with_a_common_unit_are_proved():
+    matrix = random_matrix(0, 9, "integer", 0.6)
+    result = milp.certify(instance_of(matrix * 1e15))
+    assert (result.status, result.cost) == ("optimal", optimum(matrix) * 1e15)
+
+
+@pytest.mark.parametrize("heavy", [10**6, 10**9])
+def test_one_heavy_edge_does_not_blind_the_lp(heavy):
+    graph = nx.Graph(nx.karate_club_graph().edges)
+    nx.set_edge_attributes(graph, 1, "weight")
+    graph.add_edge(1, 17, weight=heavy)
+    assert milp.certify(graph, threads=1).status == "optimal"
+
+
+def test_a_set_with_too_many_splits_to_list_gets_a_table(monkeypatch):
+    monkeypatch.setattr(branching, "LP_SHARE", 10**6)
+    monkeypatch.setattr(branching, "list_splits", lambda *_: (None, 1))
+    result = assert_solves(random_matrix(0, 17, density=0.5), threads=1)
+    assert result.method == "auto" and result.details["root_bound"] < result.cost
