@@ -64,6 +64,7 @@ def print_fields(
         return
     width = max(map(len, fields))
     for key, value in fields.items():
+        value = "undefined" if value is None else value
         text = figure(value) if isinstance(value, float) else str(value)
         _print(f"{key.replace('_', ' '):{width}}  {text}", stream)
 
