@@ -20,10 +20,16 @@ def check_writable(path: PathLike) -> None:
 
 def check_distinct(path: PathLike, *others: object) -> None:
     """Refuse to write over a file that the same job reads or writes. Others need not be paths."""
-    target = os.path.realpath(path)
-    for other in others:
-        if isinstance(other, str | os.PathLike) and os.path.realpath(other) == target:
-            raise InputError(f"cannot write {path}: it is the input, or another file of this run")
+    if any(isinstance(other, str | os.PathLike) and _same_file(path, other) for other in others):
+        raise InputError(f"cannot write {path}: it is the input, or another file of this run")
+
+
+def _same_file(path: PathLike, other: PathLike) -> bool:
+    """Names alone miss a hard link, and another letter case where the file system ignores it."""
+    try:
+        return Path(path).samefile(other)
+    except OSError:
+        return os.path.realpath(path) == os.path.realpath(other)
 
 
 def write_whole(path: PathLike, content: str | bytes) -> None:
