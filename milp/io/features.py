@@ -1,7 +1,7 @@
 """Similarities between the rows of a table of features."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from milp.core.arrays import Flags, Floats
 from milp.core.errors import InputError
 from milp.io.limits import MAX_DENSE_VERTICES, MAX_FEATURE_ROWS, check_size
-from milp.io.listing import Listing, counted, numbered
+from milp.io.listing import Listing, counted, numbered, repeated, shown
 from milp.io.reading import Reading
 from milp.io.weights import word
 
@@ -21,9 +21,27 @@ _NAME_WORDS = ("", "id", "name", "index", "sample", "unnamed0")
 _ID_SUFFIX = re.compile(r"(?:[\W_][iI]|[a-z]I)[dD]$")
 
 
-def names_rows(title: str) -> bool:
-    """Whether a column of this title, such as `name` or `CustomerID`, is no feature."""
-    return word(title) in _NAME_WORDS or bool(_ID_SUFFIX.search(title))
+def choose_columns(
+    titles: Sequence[str] | None,
+    textual: Sequence[bool],
+    names_in: Callable[[int], list[str] | None],
+) -> tuple[list[str] | None, list[int], list[str]]:
+    """The rows' names, the columns that are features, and a note on the others.
+
+    Names come from a column such as `name` or `CustomerID`, or from a first column of text.
+    `names_in` gives a column's cells, or None if they cannot serve as names.
+    """
+    names, features, ignored = None, [], []
+    for at, is_text in enumerate(textual):
+        titled = titles and (word(titles[at]) in _NAME_WORDS or _ID_SUFFIX.search(titles[at]))
+        naming = names is None and (titled or (is_text and at == 0))
+        if naming and (cells := names_in(at)) and repeated(cells) is None:
+            names = cells
+        elif is_text or titled:
+            ignored.append(shown(titles[at]) if titles else f"column {at + 1}")
+        else:
+            features.append(at)
+    return names, features, [f"{', '.join(ignored[:8])} left out"] if ignored else []
 
 
 def similarity_listing(table: Any, names: Sequence[str] | None, reading: Reading) -> Listing:

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from milp.core.errors import InputError
-from milp.io.features import names_rows, similarity_listing
-from milp.io.listing import Listing, repeated, shown
+from milp.io.features import choose_columns, similarity_listing
+from milp.io.listing import Listing, shown
 from milp.io.matrices import check_square, dense_listing
 from milp.io.reading import Reading
 from milp.io.tables.edges import edge_listing
@@ -70,21 +70,16 @@ def _matrix(frame: Any, reading: Reading) -> Listing:
 
 def _features(frame: Any, reading: Reading) -> Listing:
     """As for a file, except that an index of the frame's own gives the names."""
-    names = None if _numbered(frame) else _texts(frame.index)
-    features, ignored = [], []
-    for at, (title, column) in enumerate(frame.items()):
-        textual, titled = column.dtype.kind not in "biuf", names_rows(str(title))
-        naming = (titled or (textual and at == 0)) and names is None and column.notna().all()
-        if naming and repeated(_texts(column)) is None:
-            names = _texts(column)
-        elif textual or titled:
-            ignored.append(shown(title))
-        else:
-            features.append(at)
+
+    def names_in(at: int) -> list[str] | None:
+        column = frame.iloc[:, at]
+        return _texts(column) if _numbered(frame) and column.notna().all() else None
+
+    textual = [dtype.kind not in "biuf" for dtype in frame.dtypes]
+    names, features, notes = choose_columns(list(map(str, frame.columns)), textual, names_in)
     values = frame.iloc[:, features].to_numpy(float, na_value=np.nan)
     listing = similarity_listing(values, names or _texts(frame.index), reading)
-    if ignored:
-        listing.notes.append(f"{', '.join(ignored[:8])} left out")
+    listing.notes += notes
     return listing
 
 

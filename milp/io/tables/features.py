@@ -3,8 +3,8 @@
 import numpy as np
 
 from milp.core.errors import InputError
-from milp.io.features import names_rows, similarity_listing
-from milp.io.listing import Listing, repeated, shown
+from milp.io.features import choose_columns, similarity_listing
+from milp.io.listing import Listing
 from milp.io.numbers import Numbers, is_number, is_value
 from milp.io.reading import Reading
 from milp.io.tables.cells import MAX_TITLES, Table
@@ -14,31 +14,23 @@ _SAMPLE = 200
 
 
 def read_features(table: Table, reading: Reading) -> Listing:
-    """Names come from a column called id or name, or from a first column of text."""
     start, titles = number_preamble(table, reading.header)
     columns, lines = table.columns(start, table.width), table.numbers[start:]
-    names = None
-    features, ignored = [], []
-    numbers = Numbers(reading.decimal)
-    for at, column in enumerate(columns):
-        textual = 2 * sum(map(is_value, column[:_SAMPLE])) < len(column[:_SAMPLE])
-        titled = titles and names_rows(titles[at])
-        naming = titled or (textual and at == 0)
-        if naming and names is None and all(column) and repeated(column) is None:
-            names = list(column)
-        elif textual or titled:
-            ignored.append(shown(titles[at]) if titles else f"column {at + 1}")
-        else:
-            features.append(numbers.read(column, lines))
-            for row in np.flatnonzero(~np.isfinite(features[-1]))[:1]:
-                raise InputError(f"line {lines[row]}: column {at + 1} has no finite number")
+    samples = [column[:_SAMPLE] for column in columns]
+    textual = [2 * sum(map(is_value, sample)) < len(sample) for sample in samples]
+    names, chosen, notes = choose_columns(
+        titles, textual, lambda at: list(columns[at]) if all(columns[at]) else None
+    )
+    features, numbers = [], Numbers(reading.decimal)
+    for at in chosen:
+        features.append(numbers.read(columns[at], lines))
+        for row in np.flatnonzero(~np.isfinite(features[-1]))[:1]:
+            raise InputError(f"line {lines[row]}: column {at + 1} has no finite number")
     numbers.finish()
     listing = similarity_listing(
         np.reshape(features, (len(features), len(lines))).T, names, reading
     )
-    if ignored:
-        listing.notes.append(f"{', '.join(ignored[:8])} left out")
-    listing.notes += skipped_note(table, start - bool(titles))
+    listing.notes += notes + skipped_note(table, start - bool(titles))
     return listing
 
 
