@@ -8,7 +8,7 @@ import numpy as np
 from milp.core.arrays import Ints
 from milp.core.builder import TreeBuilder
 from milp.core.run import Run
-from milp.core.threads import side_by_side
+from milp.core.threads import Lanes
 from milp.kernels.subset_search import scratch_space, search_table
 from milp.kernels.subset_table import fill_table, sparse_splits
 
@@ -61,15 +61,14 @@ class SubsetTable:
         width = 1 << self.n - BLOCK_BITS
         self.cells[-2] = 0
 
-        def fill_blocks(blocks: list[int]) -> None:
-            for block in blocks:
+        def fill_blocks(layer: list[int], lane: int, lanes: int) -> None:
+            for block in layer[lane::lanes]:
                 if not self._run.over:
                     fill(block * width, (block + 1) * width)
 
         for ones in range(BLOCK_BITS + 1):
             layer = [block for block in range(1 << BLOCK_BITS) if block.bit_count() == ones]
-            lanes = min(self._threads, len(layer))
-            side_by_side(self._run, [partial(fill_blocks, layer[i::lanes]) for i in range(lanes)])
+            Lanes(min(self._threads, len(layer)), self._run).map(partial(fill_blocks, layer))
 
     def search(self, budget: int) -> None:
         """Solve the graph, or raise its bound to the budget, unless the run ends."""
@@ -77,9 +76,7 @@ class SubsetTable:
             return
         busy = np.zeros((self._threads, 32), np.int64)
         search = partial(search_table, self._matrix, self.cells, self._searched, budget, busy)
-        side_by_side(
-            self._run, [partial(search, lane, self._run.halt) for lane in range(self._threads)]
-        )
+        Lanes(self._threads, self._run).map(lambda lane, _: search(lane, self._run.halt))
 
     def lemmas(self) -> TableLemmas:
         masks = np.flatnonzero(self._searched)
