@@ -163,10 +163,11 @@ class Relaxation:
             rows, self.graph.edge, self.z, self._reduced, self._stride, self._unit, SWEEPS
         )
         self.work += 3 * SWEEPS * len(rows.term) + 300_000
+        active = active_rows(moved, self._positions)
         # An ascent that ran away must not overflow the exact bound.
-        if (moved.multiplier * (np.diff(moved.start) + 20.0)).sum() >= 2**60.5:
-            moved = blank_rows()
-        self._latest = self._evaluated(active_rows(moved, self._positions))
+        if (active.multiplier * (np.diff(active.start) + 20.0)).sum() >= 2**60.5:
+            active = blank_rows()
+        self._latest = self._evaluated(active)
         if self._latest.value > self.best.value:
             self.best = self._latest
 
