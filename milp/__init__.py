@@ -20,7 +20,7 @@ _HOMES = {
     "plot": "milp.io.pictures",
     "DasguptaClustering": "milp.estimator",
     "Instance": "milp.core.instance",
-    "Result": "milp.core.result",
+    "Result": "milp.results.result",
     "Tree": "milp.core.tree",
     "InputError": "milp.core.errors",
     "VerificationError": "milp.core.errors",

@@ -7,9 +7,9 @@ import numpy as np
 from milp.api.solving import solve
 from milp.core.errors import InputError
 from milp.core.extras import require
-from milp.core.linkage import check_cut
 from milp.core.options import available_cores
 from milp.io import load
+from milp.results.linkage import check_cut
 
 require("sklearn", extra="sklearn")
 

@@ -1,7 +1,7 @@
 import pytest
 
+from milp.lp import relaxation
 from milp.methods import branch
-from milp.search import relaxation
 
 
 @pytest.fixture

@@ -10,16 +10,18 @@ from typing import Any
 import numpy as np
 
 from milp.api.checking import check_certificate
-from milp.api.solving import POLL_SECONDS, Watcher, chosen_sense, supervised_run, verified_result
+from milp.api.solving import POLL_SECONDS, Watcher, supervised_run, verified_result
 from milp.core.errors import VerificationError
 from milp.core.files import PathLike, check_distinct, check_writable, write_whole
 from milp.core.options import Options
-from milp.core.result import Result, relative_gap
-from milp.core.run import Proof, Run
+from milp.core.progress import relative_gap
 from milp.core.tree import Tree
 from milp.core.verify import verified_cost
 from milp.io import load, load_tree
 from milp.io.certificate import certificate_bytes
+from milp.io.sense import chosen_sense
+from milp.results.result import Result
+from milp.runtime.run import Proof, Run
 
 
 def certify(

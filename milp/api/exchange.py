@@ -8,19 +8,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from milp.api.solving import chosen_sense, verified_result
-from milp.backends.files import WRITERS, Document, solution_values
+from milp.api.solving import verified_result
 from milp.core.errors import InputError
 from milp.core.files import PathLike, check_writable, replacing
 from milp.core.instance import Instance
 from milp.core.options import Options
 from milp.core.problem import integer_problem
-from milp.core.result import Result
-from milp.core.run import Run
-from milp.formulations import formulate
 from milp.io import load
+from milp.io.sense import chosen_sense
 from milp.io.source import blaming, label_of, read_text
-from milp.methods.strengthening import root_of
+from milp.mip.backends.files import WRITERS, Document, solution_values
+from milp.mip.formulations import formulate
+from milp.mip.strengthening import root_of
+from milp.results.result import Result
+from milp.runtime.run import Run
 
 FORMAT_VERSION = 1
 RELAXATION_NOTE = (

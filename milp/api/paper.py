@@ -8,12 +8,12 @@ import numpy as np
 
 from milp.core.errors import InputError
 from milp.core.instance import Instance
-from milp.core.result import Result
 from milp.core.tree import Tree
 from milp.generators.families import prisms
 from milp.io import load, load_text, load_tree
 from milp.io.listing import shown
 from milp.io.source import blaming, label_of, read_text
+from milp.results.result import Result
 from milp.theory import normalization
 from milp.theory.formula import checked_clauses, parse_dimacs
 from milp.theory.reduction import Reduction, reduction_of

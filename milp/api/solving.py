@@ -6,16 +6,18 @@ from typing import Any
 
 from milp.check.verdict import near_enough
 from milp.core.arrays import Ints
-from milp.core.errors import InputError, VerificationError
+from milp.core.errors import VerificationError
 from milp.core.instance import Instance, Sense
 from milp.core.options import DEFAULT_TIME_LIMIT, Options, available_cores
 from milp.core.problem import integer_problem
-from milp.core.result import REAL_GAP, Progress, Result, StopReason, relative_gap
-from milp.core.run import Proof, Run
+from milp.core.progress import REAL_GAP, Progress, StopReason, relative_gap
 from milp.core.tree import Tree
 from milp.core.verify import verified_cost
 from milp.io import load
+from milp.io.sense import chosen_sense
 from milp.methods import method_named
+from milp.results.result import Result
+from milp.runtime.run import Proof, Run
 from milp.theory.cross_check import cross_check
 
 POLL_SECONDS = 0.05
@@ -51,17 +53,6 @@ def solve(
     instance = load(data, **reading)
     run = supervised_run(instance, chosen_sense(instance, maximize), options, progress, stop)
     return verified_result(instance, run)[0]
-
-
-def chosen_sense(instance: Instance, maximize: bool | None) -> Sense:
-    if maximize is not None:
-        return "maximize" if maximize else "minimize"
-    if instance.sense is None:
-        raise InputError(
-            "this input looks like distances: "
-            "say --maximize if it holds distances, or --minimize if it holds similarities"
-        )
-    return instance.sense
 
 
 def supervised_run(

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from milp.backends import SOLVERS
 from milp.bench.entrants.peers import PEERS
 from milp.core.errors import InputError
 from milp.core.options import METHODS
-from milp.formulations import MODELS
+from milp.mip.backends import SOLVERS
+from milp.mip.formulations import MODELS
 
 
 @dataclass(frozen=True)

@@ -15,9 +15,9 @@ from typing import Any
 
 from milp.bench.entrants import entrant_named
 from milp.bench.runs import Answer, Job
-from milp.core import clock
 from milp.core.errors import InputError, VerificationError
-from milp.core.memory import resident_bytes
+from milp.runtime import clock
+from milp.runtime.memory import resident_bytes
 
 # How long past its time limit a run may take to hand over its answer.
 GRACE_SECONDS = 3.0

@@ -13,8 +13,8 @@ from milp.bench.suites import SHIPPED
 from milp.bench.tables import Table, as_csv
 from milp.bench.verification import exceeds
 from milp.core.errors import InputError
-from milp.core.result import figure
 from milp.io.source import blaming, read_text
+from milp.results.result import figure
 
 FORMAT_VERSION = 1
 BEST_KNOWN = SHIPPED / "best_known.csv"

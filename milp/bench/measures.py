@@ -6,7 +6,7 @@ from itertools import pairwise
 from statistics import fmean, geometric_mean
 
 from milp.bench.runs import Record
-from milp.core.result import relative_gap
+from milp.core.progress import relative_gap
 
 SHIFT_SECONDS = 10.0
 # Shorter times are the clock's noise, and would blow up a ratio.

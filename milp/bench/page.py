@@ -7,7 +7,7 @@ from milp.bench.charts import as_svg, charts_of, strokes
 from milp.bench.report import Report
 from milp.bench.section import Section
 from milp.bench.tables import Table
-from milp.core.sketch import printable
+from milp.results.drawing import printable
 
 # Longer tables start folded.
 OPEN_ROWS = 80

@@ -14,7 +14,7 @@ from milp.bench.cores import claimed_cores
 from milp.bench.machine import this_machine
 from milp.bench.runs import Answer, Job
 from milp.bench.verification import verified
-from milp.core.processes import python_module, workspace
+from milp.runtime.processes import python_module, workspace
 
 # With no limit given, the runs on a machine share this much of its memory by their threads.
 MEMORY_SHARE = 0.8

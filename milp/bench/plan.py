@@ -19,7 +19,7 @@ from milp.bench.suites import Case, Suite
 from milp.core.errors import InputError
 from milp.core.instance import Instance, Sense
 from milp.core.options import Options, available_cores
-from milp.core.sketch import printable
+from milp.results.drawing import printable
 
 MAX_SEEDS = 1000
 # Machines differ, so times are also given in units of the plain recurrence on this graph.

@@ -9,8 +9,8 @@ from milp.bench.runs import Record
 from milp.bench.section import Section
 from milp.bench.standards import YARDSTICK_ORDER, Standards
 from milp.bench.tables import Table, as_csv, as_text
-from milp.core.sketch import printable
 from milp.io.listing import counted
+from milp.results.drawing import printable
 
 
 class Report:

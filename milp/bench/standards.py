@@ -7,7 +7,7 @@ from milp.bench.known import KnownValues, best_trees
 from milp.bench.measures import charged_seconds, is_solved
 from milp.bench.runs import Record
 from milp.bench.verification import exceeds
-from milp.core.result import figure
+from milp.results.result import figure
 
 YARDSTICK_ORDER = 20
 # The recurrence's time is extrapolated to these orders only.

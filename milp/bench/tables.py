@@ -5,9 +5,9 @@ import io
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from milp.core.result import figure, percentage
-from milp.core.sketch import printable
 from milp.io.outputs import inert
+from milp.results.drawing import printable
+from milp.results.result import figure, percentage
 
 _MAX_CELL = 100
 

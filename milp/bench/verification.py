@@ -4,9 +4,10 @@ from dataclasses import replace
 
 from milp.bench.runs import Answer, Job
 from milp.core.errors import InputError, VerificationError
-from milp.core.result import REAL_GAP, figure
+from milp.core.progress import REAL_GAP
 from milp.core.verify import verified_cost
 from milp.io import tree_from_text
+from milp.results.result import figure
 
 # Sums of real weights may differ by this much, relatively, with the order of their terms.
 ROUNDING = 1e-13

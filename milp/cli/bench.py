@@ -18,9 +18,9 @@ from milp.bench.suites import Suite, shipped_names, suites_named
 from milp.cli import shared
 from milp.core.errors import InputError
 from milp.core.files import check_writable, write_whole
-from milp.core.sketch import printable
 from milp.io.reading import Reading
 from milp.io.source import read_text
+from milp.results.drawing import printable
 
 _OVERRIDES = ("configurations", "seeds", "threads", "time_limit", "memory_limit", "yardstick")
 

@@ -6,8 +6,9 @@ from argparse import ArgumentParser, Namespace
 
 from milp.cli import shared
 from milp.core.errors import InputError
-from milp.core.result import REAL_GAP, figure
-from milp.formulations import MODELS
+from milp.core.progress import REAL_GAP
+from milp.mip.formulations import MODELS
+from milp.results.result import figure
 
 
 def configure(parser: ArgumentParser) -> None:

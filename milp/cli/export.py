@@ -4,7 +4,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 
 from milp.cli import shared
-from milp.formulations import MODELS
+from milp.mip.formulations import MODELS
 
 
 def configure(parser: ArgumentParser) -> None:

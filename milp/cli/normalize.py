@@ -7,8 +7,8 @@ from milp.api.paper import normalize
 from milp.cli import shared
 from milp.core.errors import InputError
 from milp.core.files import check_distinct, write_whole
-from milp.core.sketch import printable
 from milp.io.outputs import NEWICK
+from milp.results.drawing import printable
 from milp.theory.normalization import Normalization
 
 # Longer traces and larger trees are left to --json and -o.

@@ -13,11 +13,11 @@ from milp.cli import shared
 from milp.core.errors import InputError
 from milp.core.files import check_distinct, check_writable, write_whole
 from milp.core.instance import Instance
-from milp.core.result import FORMAT_VERSION
 from milp.core.tree import Tree
 from milp.generators.operations import complement
 from milp.io.outputs import NEWICK
 from milp.io.source import blaming, label_of, read_text
+from milp.results.result import FORMAT_VERSION
 from milp.theory.formula import parse_assignment
 from milp.theory.reduction import Reduction
 

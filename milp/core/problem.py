@@ -1,7 +1,7 @@
 """What the solvers see: integer weights, to be minimized."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 
 import numpy as np
@@ -25,6 +25,11 @@ class Problem:
     heads: Ints
     weights: Ints
     offset: int = 0
+    vertex_weights: Ints = field(default_factory=lambda: np.empty(0, np.int64))
+
+    def __post_init__(self) -> None:
+        if not len(self.vertex_weights):
+            object.__setattr__(self, "vertex_weights", np.ones(self.n, np.int64))
 
     @property
     def m(self) -> int:

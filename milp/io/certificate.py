@@ -10,7 +10,7 @@ from milp.check.container import SIGNATURE, VERSION
 from milp.check.verdict import fingerprint
 from milp.core.arrays import Ints
 from milp.core.problem import Units
-from milp.core.result import Result
+from milp.results.result import Result
 
 
 def certificate_bytes(

@@ -11,8 +11,8 @@ from milp.core.arrays import Ints
 from milp.core.errors import InputError
 from milp.core.extras import require
 from milp.core.files import PathLike, check_writable, write_whole
-from milp.core.result import Result
 from milp.io.numbers import is_number
+from milp.results.result import Result
 
 NEWICK = (".nwk", ".newick")
 PICTURES = (".svg", ".png", ".pdf")

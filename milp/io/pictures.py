@@ -8,8 +8,8 @@ import numpy as np
 
 from milp.core.arrays import Floats, Ints
 from milp.core.extras import require
-from milp.core.result import Result, figure, percentage
-from milp.core.sketch import printable
+from milp.results.drawing import printable
+from milp.results.result import Result, figure, percentage
 
 # Up to this many vertices each has its label. Beyond, each band of rows has one.
 ALL_LABELS = 160

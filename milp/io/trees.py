@@ -13,13 +13,13 @@ from milp.core import newick
 from milp.core.arrays import Floats, Ints
 from milp.core.errors import InputError
 from milp.core.instance import Instance
-from milp.core.result import FORMAT_VERSION, Result
 from milp.core.tree import Tree, parents_of
 from milp.io.formats import FORMATS
 from milp.io.formats.numpy import stored_array
 from milp.io.listing import numbered, repeated, shown
 from milp.io.source import blaming, decoded, label_of, read_bytes, unpacked
 from milp.io.tables.linkage import read_linkage
+from milp.results.result import FORMAT_VERSION, Result
 
 
 def load_tree(source: Any, instance: Instance | None = None) -> Tree:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from importlib import import_module
 
-from milp.core.run import Run
+from milp.runtime.run import Run
 
 
 def method_named(name: str) -> Callable[[Run], None]:

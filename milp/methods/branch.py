@@ -1,10 +1,10 @@
 """The LP search alone, with tables for small sets only."""
 
+from milp.branching import exact
+from milp.branching.search import MAX_VARIABLES, MAX_VERTICES, within_reach
 from milp.core.errors import InputError
-from milp.core.run import Run
-from milp.methods import exact
-from milp.search.passes import MAX_VARIABLES, MAX_VERTICES, within_reach
-from milp.search.table import QUICK_SIZE
+from milp.runtime.run import Run
+from milp.subsets.table import QUICK_SIZE
 
 
 def solve(run: Run) -> None:

@@ -2,12 +2,12 @@
 
 from functools import partial
 
-from milp.core.run import Run
-from milp.core.threads import side_by_side
-from milp.heuristics.anneal import keep_improving
-from milp.heuristics.bounds import raise_bounds
-from milp.heuristics.starts import offer_cuts, offer_linkage
-from milp.kernels.linked_tree import Adjacency, adjacency
+from milp.bounds.quick import raise_bounds
+from milp.graphs.adjacency import Adjacency, adjacency
+from milp.local_search.anneal import keep_improving
+from milp.local_search.starts import offer_cuts, offer_linkage
+from milp.runtime.run import Run
+from milp.runtime.threads import side_by_side
 
 # Of all processor time, and at most of one thread's.
 BOUND_SHARE = 0.25

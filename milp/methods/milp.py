@@ -1,12 +1,12 @@
 """An integer program on an outside solver, with the heuristic's tree as the one to beat."""
 
-from milp.backends import DEFAULT_SOLVER, check_solver
-from milp.core.run import Run
-from milp.formulations import DEFAULT_MODEL, formulate
-from milp.formulations.base import Formulation, LeafFormulation
-from milp.linear import Rows
-from milp.methods.closing import Closing, goal, is_done
-from milp.methods.strengthening import pair_rows, root_of
+from milp.mip.backends import DEFAULT_SOLVER, check_solver
+from milp.mip.cutting_planes import Closing, goal, is_done
+from milp.mip.formulations import DEFAULT_MODEL, formulate
+from milp.mip.formulations.base import Formulation, LeafFormulation
+from milp.mip.model import Rows
+from milp.mip.strengthening import pair_rows, root_of
+from milp.runtime.run import Run
 
 # Of the time left, the most that one step of preparation may take.
 PREPARATION_SHARE = 0.3
@@ -18,7 +18,7 @@ def solve(run: Run) -> None:
     run.method = f"{name}/{solver}"
     formulation = formulate(name, run.problem)
     if run.options.warm_start:
-        from milp.heuristics.anneal import quick_tree
+        from milp.local_search.anneal import quick_tree
 
         quick_tree(run)
     extra = _try_pair_rows(run, solver, formulation)

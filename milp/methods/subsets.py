@@ -1,9 +1,9 @@
 """The subset search alone."""
 
+from milp.branching import exact
 from milp.core.errors import InputError
-from milp.core.run import Run
-from milp.methods import exact
-from milp.search.table import MAX_SIZE
+from milp.runtime.run import Run
+from milp.subsets.table import MAX_SIZE
 
 
 def solve(run: Run) -> None:

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from milp.core.result import Progress
+from milp.core.progress import Progress
 
 STOP = "stop"
 

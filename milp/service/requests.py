@@ -10,17 +10,17 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
 
-from milp.backends import SOLVERS
 from milp.core.arrays import Ints
 from milp.core.errors import InputError
 from milp.core.instance import Instance
 from milp.core.options import METHODS
-from milp.core.result import Result
-from milp.core.sketch import printable
-from milp.formulations import MODELS
 from milp.generators import builtin
 from milp.io import load, load_text
 from milp.io.reading import CHOICES, Reading
+from milp.mip.backends import SOLVERS
+from milp.mip.formulations import MODELS
+from milp.results.drawing import printable
+from milp.results.result import Result
 
 REQUEST_FILE = "request.json"
 OFFERED = CHOICES | {"method": METHODS, "solver": SOLVERS, "model": tuple(MODELS)}

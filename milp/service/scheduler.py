@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from fastapi import HTTPException
 
 from milp.core.errors import InputError
-from milp.core.result import Progress
+from milp.core.progress import Progress
 from milp.service import tasks
 from milp.service.answers import Job, JobSummary, Standing
 from milp.service.messages import Closing, TaskFailed

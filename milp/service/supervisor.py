@@ -11,9 +11,9 @@ from multiprocessing import Pipe
 from typing import Any
 
 from milp.core.errors import InputError
-from milp.core.memory import resident_bytes
-from milp.core.processes import python_module, workspace
-from milp.core.result import Progress
+from milp.core.progress import Progress
+from milp.runtime.memory import resident_bytes
+from milp.runtime.processes import python_module, workspace
 from milp.service.messages import STOP, Closing, Outcome, Task, TaskFailed
 from milp.service.settings import MIB
 

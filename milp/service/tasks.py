@@ -9,21 +9,22 @@ from typing import Any
 import numpy as np
 
 import milp
-from milp.api.solving import chosen_sense
-from milp.backends import check_solver
 from milp.core.errors import InputError
 from milp.core.extras import require
 from milp.core.files import write_whole
 from milp.core.instance import Instance
-from milp.core.linkage import check_cut
 from milp.core.options import DEFAULT_TIME_LIMIT, Options, available_cores
 from milp.core.problem import integer_problem
-from milp.core.result import Progress, Result
+from milp.core.progress import Progress
 from milp.core.tree import Tree
-from milp.formulations import formulate
 from milp.io import load_text, summary, tree_from_text
 from milp.io.outputs import result_fields
+from milp.io.sense import chosen_sense
 from milp.io.source import blaming
+from milp.mip.backends import check_solver
+from milp.mip.formulations import formulate
+from milp.results.linkage import check_cut
+from milp.results.result import Result
 from milp.service.answers import History, Score, Standing, State
 from milp.service.messages import Channel
 from milp.service.requests import CheckRequest, ExportRequest, JobRequest, ScoreRequest

@@ -8,17 +8,17 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
+from milp.blocks.pairs import best_alone, pair_work
+from milp.blocks.partition import MAX_BLOCK
+from milp.blocks.pieces import Block, block_of
 from milp.core.arrays import Ints
 from milp.core.errors import InputError, VerificationError
 from milp.core.instance import Instance, Sense
 from milp.core.problem import integer_problem
-from milp.core.result import FORMAT_VERSION
 from milp.core.tree import Tree
 from milp.core.verify import verified_cost
 from milp.generators.operations import complement, complete_cost, copies, join
-from milp.kernels.block_pairs import best_alone, pair_work
-from milp.kernels.block_partition import MAX_BLOCK
-from milp.kernels.block_pieces import Block, block_of
+from milp.results.result import FORMAT_VERSION
 from milp.theory.copies import CopiesSearch, OutOfWork
 from milp.theory.square_test import passes_square_test
 

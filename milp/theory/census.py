@@ -10,7 +10,7 @@ import networkx as nx
 
 from milp.core.errors import InputError
 from milp.core.instance import Instance, Sense
-from milp.core.result import FORMAT_VERSION
+from milp.results.result import FORMAT_VERSION
 from milp.theory.behaviour import Verdict, behaviour
 
 # Graphs to a task: enough to dwarf the cost of sending it to another machine.

@@ -6,11 +6,11 @@ from itertools import combinations
 
 import numpy as np
 
+from milp.blocks.pairs import pair_table, split_values
+from milp.blocks.pieces import Block
 from milp.core.arrays import Ints
 from milp.core.builder import TreeBuilder
 from milp.core.tree import Tree
-from milp.kernels.block_pairs import pair_table, split_values
-from milp.kernels.block_pieces import Block
 
 # A search gives up past this many array cells in all, or `_MAX_CELLS` at once.
 MAX_WORK = 10**10

@@ -1,7 +1,7 @@
 """An answer on disjoint prisms is compared with the paper's optimum, 48k²."""
 
 from milp.core.errors import VerificationError
-from milp.core.result import Result
+from milp.results.result import Result
 
 
 def cross_check(result: Result) -> None:

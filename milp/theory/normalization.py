@@ -16,9 +16,9 @@ from milp.core.arrays import Ints
 from milp.core.builder import TreeBuilder
 from milp.core.errors import InputError, VerificationError
 from milp.core.instance import Instance
-from milp.core.result import FORMAT_VERSION
 from milp.core.tree import Tree
 from milp.core.verify import leaves_under_lca, verified_cost
+from milp.results.result import FORMAT_VERSION
 from milp.theory.normal_form import (
     balanced,
     build_normal_form,

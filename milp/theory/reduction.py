@@ -11,10 +11,10 @@ import numpy as np
 from milp.core.builder import TreeBuilder
 from milp.core.errors import InputError, VerificationError
 from milp.core.instance import Instance
-from milp.core.result import Result
 from milp.core.tree import Tree
 from milp.core.verify import verified_cost
 from milp.generators.operations import complete_cost, from_edges
+from milp.results.result import Result
 from milp.theory.formula import Clause, broken_clause
 
 

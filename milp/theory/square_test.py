@@ -10,9 +10,9 @@ from itertools import product
 
 import numpy as np
 
+from milp.blocks.pairs import best_alone, pair_table, split_values
+from milp.blocks.pieces import Pieces
 from milp.core.arrays import Ints
-from milp.kernels.block_pairs import best_alone, pair_table, split_values
-from milp.kernels.block_pieces import Pieces
 
 
 def passes_square_test(pieces: Pieces) -> bool:

@@ -14,10 +14,10 @@ from sknetwork.hierarchy import dasgupta_cost
 import milp
 from milp import InputError, Tree
 from milp.core import newick
-from milp.core.linkage import cut, linkage_of
-from milp.core.sketch import sketch
 from milp.core.tree import balanced_parents, parents_of
 from milp.io import load_tree, tree_from_text
+from milp.results.drawing import sketch
+from milp.results.linkage import cut, linkage_of
 
 
 def random_tree(seed, names):

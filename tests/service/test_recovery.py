@@ -25,7 +25,7 @@ def test_a_killed_server_leaves_no_solver_and_loses_no_job(start_server):
     finished = first.solve("karate")
     interrupted = first.start_hard_job(solver="highs", model="triplet", graph="gnp:25:0.5:1")
     queued = first.submit("florentine")
-    first.until(lambda: any("milp.backends" in str(p.cmdline()) for p in first.descendants()))
+    first.until(lambda: any("milp.mip.backends" in str(p.cmdline()) for p in first.descendants()))
     family = first.descendants()
     first.process.kill()
     first.until(lambda: all(map(is_gone, family)))

@@ -11,9 +11,9 @@ from oracles import instance_of, optimum, plain_cost, random_matrix
 from scipy.linalg import block_diag
 
 import milp
+from milp.blocks.pairs import best_alone, pair_table
+from milp.blocks.pieces import block_of
 from milp.io import load_tree
-from milp.kernels.block_pairs import best_alone, pair_table
-from milp.kernels.block_pieces import block_of
 from milp.theory import copies, square_test
 from milp.theory.copies import CopiesSearch, factorize
 from milp.theory.small_graphs import connected_graphs

@@ -13,9 +13,9 @@ from typing import Any
 from milp.bench.runs import Answer, Job
 from milp.core.errors import InputError
 from milp.core.instance import Instance
-from milp.core.processes import workspace
 from milp.core.tree import Tree
 from milp.io import tree_from_text
+from milp.runtime.processes import workspace
 
 # Enough for a tree of a million leaves with branch lengths, or for a long log.
 MAX_OUTPUT = 2**28

@@ -5,9 +5,9 @@ from importlib import import_module
 from typing import Any
 
 from milp.api.solving import solve
-from milp.backends import DEFAULT_SOLVER, backend_named
 from milp.bench.runs import Answer, Job
-from milp.core.result import Result
+from milp.mip.backends import DEFAULT_SOLVER, backend_named
+from milp.results.result import Result
 
 # Between them, these reach the kernels of each method. Only the heuristic uses all its seconds.
 _WARM_UPS = (

@@ -9,7 +9,7 @@ from milp.bench.runs import Answer, Job
 from milp.core.errors import InputError
 from milp.core.problem import integer_problem
 from milp.core.tree import Tree
-from milp.kernels.recurrence import MAX_ORDER, optimal_tree
+from milp.subsets.recurrence import MAX_ORDER, optimal_tree
 
 
 def prepare(keywords: dict[str, Any]) -> None:

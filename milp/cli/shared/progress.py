@@ -4,7 +4,8 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from milp.core.result import Progress, figure, percentage
+from milp.core.progress import Progress
+from milp.results.result import figure, percentage
 
 
 @contextmanager

@@ -8,10 +8,10 @@ from typing import Any, TextIO
 
 from milp.core.files import check_distinct
 from milp.core.instance import Instance
-from milp.core.linkage import check_cut
-from milp.core.result import Result, figure
-from milp.core.sketch import SKETCH_LEAVES, sketch
 from milp.io.outputs import check_output, clusters_csv, result_fields, save
+from milp.results.drawing import SKETCH_LEAVES, sketch
+from milp.results.linkage import check_cut
+from milp.results.result import Result, figure
 
 
 def add_output_arguments(parser: ArgumentParser) -> None:

@@ -1,0 +1,1 @@
+"""The pair bound, and trees to match, for a graph that falls into small blocks."""

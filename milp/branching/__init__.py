@@ -1,0 +1,1 @@
+"""The exact search: branching on root splits, its memo, and its proof."""

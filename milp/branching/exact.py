@@ -1,0 +1,48 @@
+"""What the exact methods have in common: a first tree, then the search on the components."""
+
+from fractions import Fraction
+from functools import cache, partial
+
+import numpy as np
+
+from milp.branching.search import Search
+from milp.core.options import Options
+from milp.core.problem import DENSE_LIMIT, Problem, Units
+from milp.graphs.components import Components
+from milp.local_search.anneal import improve_once, quick_tree
+from milp.runtime.compiler import cache_was_cold
+from milp.runtime.run import Run
+
+# A table of this size is solved faster than a first tree is found.
+COLD_START_SIZE = 13
+
+
+def components_of(run: Run) -> Components | None:
+    """The components once weights are non-negative, unless that needs too large a matrix."""
+    problem = run.problem
+    if problem.n > DENSE_LIMIT and problem.weights.min(initial=0) < 0:
+        return None
+    return Components(problem.nonnegative())
+
+
+def search(run: Run, components: Components, table_size: int, table_limit: int) -> None:
+    """Sets of up to `table_size` vertices are tabled, and up to `table_limit` where that pays."""
+    anneal = run.options.warm_start and components.sizes.max() > min(table_size, COLD_START_SIZE)
+    if anneal:
+        quick_tree(run)
+    improve = partial(improve_once, run) if anneal else None
+    prepared = Search(run, components, (table_size, table_limit), improve)
+    if cache_was_cold.is_set():
+        _compile_the_rest()
+    prepared.solve()
+
+
+@cache
+def _compile_the_rest() -> None:
+    """Solve a graph that takes every kernel of the search, so that no later run has to wait."""
+    tails, heads = np.nonzero(np.kron([[0, 1], [0, 0]], np.ones((5, 5))))
+    problem = Problem(10, tails.copy(), heads.copy(), np.ones(len(tails), np.int64))
+    run = Run(problem, Units(Fraction(1), 0), Options(threads=1))
+    quick_tree(run)
+    improve_once(run, 0)
+    Search(run, Components(problem), (7, 7), None).solve()

@@ -1,0 +1,1 @@
+"""A problem's graph in the forms that algorithms read."""

@@ -1,1 +1,0 @@
-"""Good trees and valid bounds for graphs of any size, with no promise that they meet."""

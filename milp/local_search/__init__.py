@@ -1,0 +1,1 @@
+"""Good trees for graphs of any size: starting trees and annealing."""

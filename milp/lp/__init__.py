@@ -1,0 +1,1 @@
+"""The sparse triplet LP: its rows, their separation, and the ascent on its dual."""

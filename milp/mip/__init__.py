@@ -1,0 +1,1 @@
+"""Integer programs: the solver-neutral model, formulations, back ends, the cutting-plane loop."""

@@ -1,0 +1,1 @@
+"""The answer of a solve, and what is read off its tree."""

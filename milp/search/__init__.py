@@ -1,1 +1,0 @@
-"""The exact search: linear relaxations, branching on splits, and subset tables."""

@@ -1,0 +1,1 @@
+"""Tables over all subsets of a small graph, and the recurrence on them."""

@@ -1,0 +1,184 @@
+import itertools
+import math
+
+import numpy as np
+import pytest
+from oracles import WEIGHT_KINDS, instance_of, optimum, random_matrix
+
+import milp
+from milp.bounds import flows
+from milp.bounds.triples import raise_triple_bounds
+from milp.check import flows as flow_rule
+from milp.check import triples as triple_rule
+from milp.check.common import Arrays, Graph, Refusal
+from milp.core.options import Options
+from milp.core.problem import integer_problem
+from milp.generators import builtin
+from milp.graphs.adjacency import adjacency
+from milp.runtime.run import Run
+
+PATH = Graph(4, np.array([0, 1, 2]), np.array([1, 2, 3]), np.array([1, 1, 1]))
+# Vertex 1 feeds the other three. At scale 2 that fits, and gives cut(t) ≥ (4 − t) / 2.
+PATH_PROOF = {
+    "scales": [2],
+    "counts": [1],
+    "amounts": [1],
+    "sizes": [3],
+    "edges": [0, 1, 2],
+    "flows": [-1, 2, 1],
+}
+
+
+def certifying_run(instance, sense="minimize"):
+    return Run(*integer_problem(instance, sense), Options(time_limit=math.inf, certify=True))
+
+
+def graph_of(run):
+    return Graph(run.problem.n, run.problem.tails, run.problem.heads, run.problem.weights)
+
+
+def arrays(proof):
+    return Arrays({name: np.array(values, np.int64) for name, values in proof.items()})
+
+
+def packed(run, work=50_000):
+    bound = flows.FlowBound(run)
+    for _ in range(3):
+        bound.sweep(work, math.inf)
+    return run
+
+
+def small_cases():
+    for seed in range(120):
+        matrix = random_matrix(seed, 3 + seed % 9, WEIGHT_KINDS[seed % 5])
+        run = certifying_run(instance_of(matrix), "maximize" if seed % 3 == 0 else "minimize")
+        if run.problem.m:
+            # With no tree to meet, the run does not end before the bound is complete.
+            run.cost, run.stop_reason = 2**62, None
+            yield run, optimum(run.problem.matrix())
+
+
+def test_triple_bounds_match_their_definition_and_never_pass_the_optimum():
+    for run, best in small_cases():
+        graph, matrix = graph_of(run), run.problem.matrix()
+        sides = np.sort(
+            [
+                [matrix[a, b], matrix[a, c], matrix[b, c]]
+                for a, b, c in itertools.combinations(range(graph.n), 3)
+            ]
+        )
+        least, middle, _ = (int(total) for total in sides.sum(axis=0))
+        edges = 2 * int(graph.weights.sum())
+        raise_triple_bounds(run, adjacency(*graph), math.inf)
+        assert run.bound == edges + least + middle <= best + 1e-12 * abs(best)
+        assert triple_rule.lower_bound(graph, arrays({"triangles": [1]})) == run.bound
+        by_wedges = triple_rule.lower_bound(graph, arrays({"triangles": [0]}))
+        assert by_wedges == edges - (-2 * (middle + 2 * least) // 3)
+
+
+def test_without_time_for_triangles_the_wedges_still_give_a_checked_bound():
+    for run, _ in small_cases():
+        raise_triple_bounds(run, adjacency(*graph_of(run)), -1)
+        by_wedges = triple_rule.lower_bound(graph_of(run), arrays({"triangles": [0]}))
+        assert run.bound == max(by_wedges, run.problem.trivial_bound())
+
+
+@pytest.mark.parametrize("flag", [[], [2], [-1], [1, 1]])
+def test_the_triple_rule_refuses_other_flags(flag):
+    with pytest.raises(Refusal, match="0 or 1"):
+        triple_rule.lower_bound(PATH, arrays({"triangles": flag}))
+
+
+def test_the_triple_rule_refuses_too_much_work(monkeypatch):
+    monkeypatch.setattr(triple_rule, "PAIR_LIMIT", 100)
+    with pytest.raises(Refusal, match="too many"):
+        graph = graph_of(certifying_run(builtin("complete:12")))
+        triple_rule.lower_bound(graph, arrays({"triangles": [1]}))
+
+
+def test_flow_bounds_are_checked_and_never_pass_the_optimum():
+    proved = 0
+    for run, best in small_cases():
+        if run.problem.weights.max() > 0 and packed(run).proof:
+            proved += 1
+            assert flow_rule.lower_bound(graph_of(run), arrays(run.proof()[1])) == run.bound
+            assert run.bound <= best + 1e-12 * abs(best)
+    assert proved > 50
+
+
+@pytest.mark.parametrize("name, best", [("karate", 853), ("lesmis-weighted", 10212)])
+def test_flows_reach_well_over_half_of_the_optimum(name, best):
+    assert 0.6 * best < packed(certifying_run(builtin(name)), 1_000_000).bound <= best
+
+
+def test_a_full_certificate_stays_within_the_checkers_limit(monkeypatch):
+    monkeypatch.setattr(flows, "ARC_LIMIT", 2000)
+    run = packed(certifying_run(builtin("lesmis")), 1_000_000)
+    proof = arrays(run.proof()[1])
+    assert 1000 < len(proof["edges"]) <= 2000
+    assert flow_rule.lower_bound(graph_of(run), proof) == run.bound
+
+
+def test_the_flow_rule_on_a_path():
+    assert flow_rule.lower_bound(PATH, arrays(PATH_PROOF)) == 6 + 1 + 1
+
+
+def test_load_past_the_capacity_is_charged():
+    assert flow_rule.lower_bound(PATH, arrays(PATH_PROOF | {"scales": [1]})) == 6 + 1
+    repelling = PATH._replace(weights=np.array([1, -1, 1]))
+    assert flow_rule.lower_bound(repelling, arrays(PATH_PROOF)) == 2 - 4 + 2
+
+
+@pytest.mark.parametrize(
+    "forgery, complaint",
+    [
+        ({"flows": [-2, 2, 1]}, "more than one unit"),
+        ({"flows": [1, 0, 1]}, "one source"),
+        ({"flows": [0, 0, 0]}, "one source"),
+        ({"edges": [0, 0, 0], "flows": [1, 1, 1]}, "more than one unit"),
+        ({"flows": [-1, 2, -(2**63)]}, "a flow"),
+        ({"edges": [0, 1, -1]}, "an edge"),
+        ({"edges": [0, 1, 3]}, "an edge"),
+        ({"amounts": [-1]}, "an amount"),
+        ({"amounts": [2**61]}, "too large"),
+        ({"scales": [0]}, "a scale"),
+        ({"scales": [2, 2]}, "match their scales"),
+        ({"scales": [2] * 65, "counts": [1] * 65}, "match their scales"),
+        ({"counts": [2]}, "fill their packings"),
+        ({"counts": [0]}, "number of flows"),
+        ({"sizes": [2]}, "fill their flows"),
+        ({"sizes": [-3]}, "number of arcs"),
+    ],
+)
+def test_forged_flows_are_refused(forgery, complaint):
+    with pytest.raises(Refusal, match=complaint):
+        flow_rule.lower_bound(PATH, arrays(PATH_PROOF | forgery))
+
+
+def test_no_mutation_of_a_tight_proof_passes_the_optimum():
+    rng, outcomes = np.random.default_rng(0), set()
+    run = certifying_run(builtin("star:7"))
+    run.cost = 2**62
+    proof, best = arrays(packed(run, 500).proof()[1]), optimum(run.problem.matrix())
+    assert run.bound == best
+    for _ in range(1500):
+        mutant = arrays(proof)
+        for name in rng.choice(list(mutant), rng.integers(1, 3)):
+            at = rng.integers(len(mutant[name]))
+            old = int(mutant[name][at])
+            mutant[name][at] = rng.choice([old + 1, old - 1, -old, old // 3, 0, 1, 2**58])
+        try:
+            assert flow_rule.lower_bound(graph_of(run), mutant) <= best
+            outcomes.add("accepted")
+        except Refusal:
+            outcomes.add("refused")
+    assert outcomes == {"accepted", "refused"}
+
+
+@pytest.mark.parametrize(
+    "name, maximize, gap",
+    [("grid:20:20", False, 0.6), ("similarity:150:1", False, 0.3), ("similarity:150:1", True, 0.3)],
+)
+def test_the_heuristics_bound_is_certified(name, maximize, gap):
+    result = milp.certify(name, method="heuristic", maximize=maximize, gap=gap)
+    assert (result.evidence, result.stop_reason) == ("checked certificate", "gap")

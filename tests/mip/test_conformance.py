@@ -1,0 +1,92 @@
+"""One suite for every model on every back end, against the plain recurrence."""
+
+import itertools
+
+import numpy as np
+import oracles
+import pytest
+
+import milp
+from milp.mip.backends import SOLVERS, worker
+from milp.mip.formulations import MODELS
+
+PAIRINGS = list(itertools.product(MODELS, SOLVERS))
+every_pairing = pytest.mark.parametrize(("model", "solver"), PAIRINGS)
+
+
+def solved(matrix, model, solver, **options):
+    options = {"threads": 1, "time_limit": 600, "maximize": False, **options}
+    return milp.solve(oracles.instance_of(matrix), model=model, solver=solver, **options)
+
+
+def assert_optimal(result, matrix):
+    best = oracles.optimum(matrix, result.sense == "maximize")
+    assert result.status == "optimal"
+    assert result.cost == pytest.approx(best, rel=1e-9, abs=0)
+    sign = 1 if result.sense == "minimize" else -1
+    assert all(sign * (point.bound - best) <= 1e-13 * abs(best) for point in result.history)
+
+
+@every_pairing
+@pytest.mark.parametrize("kind", oracles.WEIGHT_KINDS)
+@pytest.mark.parametrize("maximize", [False, True])
+def test_the_solver_finds_and_proves_the_optimum(model, solver, kind, maximize):
+    seed = 10 * PAIRINGS.index((model, solver)) + 2 * oracles.WEIGHT_KINDS.index(kind) + maximize
+    matrix = oracles.random_matrix(seed, 5 if model == "ultrametric" else 6, kind)
+    result = solved(matrix, model, solver, maximize=maximize, warm_start=seed % 3 == 0)
+    assert_optimal(result, matrix)
+    assert result.method == f"{model}/{solver}"
+
+
+@every_pairing
+def test_graphs_too_small_for_some_rows(model, solver):
+    for n, density in itertools.product((1, 2, 3), (0, 0.6, 1)):
+        matrix = oracles.random_matrix(n, n, "negative", density)
+        assert_optimal(solved(matrix, model, solver, warm_start=False), matrix)
+
+
+@every_pairing
+@pytest.mark.parametrize("kind", ["integer", "real"])
+def test_scaling_the_weights_scales_the_answer(model, solver, kind):
+    matrix = oracles.random_matrix(3, 5, kind, 0.8)
+    for scale in (1e-9, 1e9):
+        assert_optimal(solved(matrix * scale, model, solver, warm_start=False), matrix * scale)
+
+
+@every_pairing
+def test_near_ties_among_huge_integers_are_settled_exactly(model, solver):
+    heavy = oracles.random_matrix(4, 5, "unweighted", 0.6)
+    matrix = heavy * 2.0**42 + oracles.random_matrix(5, 5, "integer", 1) % 3
+    result = solved(matrix, model, solver, warm_start=False)
+    assert (result.cost, result.bound) == (oracles.optimum(matrix),) * 2
+
+
+@pytest.mark.parametrize("solver", SOLVERS)
+def test_a_solver_in_its_own_process_gives_the_same(solver, monkeypatch):
+    monkeypatch.setattr(worker, "SMALL_TASK", 0)
+    matrix = oracles.random_matrix(1, 6, "integer", 0.7)
+    result = solved(matrix, "triplet", solver, warm_start=False, threads=2)
+    assert_optimal(result, matrix)
+    assert result.evidence == "outside solver"
+    assert (result.details["variables"], result.details["rows"]) == (60, 380)
+
+
+@pytest.mark.parametrize("solver", SOLVERS)
+def test_an_integer_point_that_is_no_tree_is_cut_off(solver):
+    matrix = np.zeros((7, 7))
+    for u, v in ["01", "02", "03", "04", "15", "25", "34", "35", "46", "56"]:
+        matrix[int(u), int(v)] = matrix[int(v), int(u)] = 1
+    assert_optimal(solved(matrix, "sparse", solver, warm_start=False), matrix)
+
+
+@pytest.mark.parametrize("model", ["triplet", "sparse"])
+@pytest.mark.parametrize("solver", SOLVERS)
+def test_pair_rows_let_the_solver_prove_prisms(model, solver):
+    result = milp.solve("prisms:3", model=model, solver=solver, threads=1, time_limit=600)
+    assert (result.cost, result.bound, result.evidence) == (432, 432, "outside solver")
+
+
+@pytest.mark.parametrize("choice", [{"solver": "gurobi"}, {"model": "../base"}])
+def test_an_unknown_name_lists_the_known_ones(choice):
+    with pytest.raises(milp.InputError, match="choose from"):
+        milp.solve("prisms:1", **choice)
