@@ -19,12 +19,14 @@ SHIPPED = {
     "florentine": ("florentine_families_graph", False),
     "davis": ("davis_southern_women_graph", False),
 }
-# P is a probability, GRAPH is another built-in name, and the rest are whole numbers.
+# P and Q are probabilities, GRAPH is another built-in name, and the rest are whole numbers.
 FORMS: dict[str, Callable[..., Instance]] = {
     "prisms:K": families.prisms,
     "path:N": families.path,
     "cycle:N": families.cycle,
     "star:N": families.star,
+    "wheel:N": families.wheel,
+    "binary-tree:N": families.binary_tree,
     "complete:N": families.complete,
     "grid:ROWS:COLUMNS": families.grid,
     "split:CLIQUE:STABLE": families.complete_split,
@@ -34,6 +36,7 @@ FORMS: dict[str, Callable[..., Instance]] = {
     "cobipartite:A:B:P:SEED": families.cobipartite,
     "gnp:N:P:SEED": families.gnp,
     "planted:N:COMMUNITIES:SEED": families.planted,
+    "hsbm:N:LEVELS:P:Q:SEED": families.hierarchical_blocks,
     "similarity:N:SEED": families.similarity,
     "copies:K:GRAPH": operations.copies,
     "join:K:GRAPH": operations.join,
@@ -67,7 +70,7 @@ def _argument(form: str, field: str, word: str) -> Instance | float:
         if graph := builtin(word):
             return graph
         wanted = "a built-in name"
-    elif field == "P":
+    elif field in ("P", "Q"):
         if re.fullmatch(r"(\d+\.?\d*|\.\d+)([eE]-?\d+)?", word) and float(word) <= 1:
             return float(word)
         wanted = "a probability from 0 to 1"

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from milp.core.arrays import Floats
+from milp.core.arrays import Floats, Ints
 from milp.core.errors import InputError
 from milp.core.instance import Instance
 from milp.generators.operations import all_pairs, check_size, complement, copies, from_edges
@@ -31,6 +31,20 @@ def cycle(n: int) -> Instance:
 def star(n: int) -> Instance:
     check_size(n)
     return bipartite(1, n - 1)
+
+
+def wheel(n: int) -> Instance:
+    """The hub 0, joined to each vertex of a cycle on the others."""
+    check_size(n)
+    rim = np.arange(1, n)
+    return from_edges(n, np.append(0 * rim, rim), np.append(rim, np.roll(rim, 1)))
+
+
+def binary_tree(n: int) -> Instance:
+    """Filled level by level: the children of v are 2v + 1 and 2v + 2."""
+    check_size(n)
+    children = np.arange(1, n)
+    return from_edges(n, (children - 1) // 2, children)
 
 
 def complete(n: int) -> Instance:
@@ -84,6 +98,41 @@ def planted(n: int, communities: int, seed: int) -> Instance:
     return from_edges(n, np.broadcast_to(vertex, heads.shape), heads)
 
 
+def hierarchical_blocks(n: int, levels: int, inside: float, across: float, seed: int) -> Instance:
+    """A hierarchical stochastic block model, whose clusters at depth d are the classes modulo 2ᵈ.
+
+    A pair is an edge with probability `across` if the root splits it, and `inside` if nothing does.
+    From level to level between the two, the probability changes by a constant factor.
+    """
+    check_size(n)
+    if levels >= n.bit_length():
+        raise InputError(f"{n} vertices make at most {n.bit_length() - 1} levels, not {levels}")
+    # The pair (v, v + offset) is split at depth d if 2ᵈ is the largest power of 2 in the offset.
+    offsets = [np.arange(2**d, n, 2 ** min(d + 1, levels)) for d in range(levels + 1)]
+    chances = [across ** (1 - d / levels) * inside ** (d / levels) for d in range(levels + 1)]
+    expected = sum(p * (n - steps).sum() for p, steps in zip(chances, offsets, strict=True))
+    check_size(n, round(expected))
+    stream, tails, heads = _stream(seed), [], []
+    for probability, steps in zip(chances, offsets, strict=True):
+        step, vertex = np.divmod(_successes(stream, n * len(steps), probability), n)
+        exists = vertex + steps[step] < n
+        tails.append(vertex[exists])
+        heads.append((vertex + steps[step])[exists])
+    return from_edges(n, np.concatenate(tails), np.concatenate(heads))
+
+
+def _successes(stream: np.random.RandomState, trials: int, probability: float) -> Ints:
+    """Which of many independent trials succeed. Only the waits between successes are drawn."""
+    found, last = [np.empty(0, np.int64)], -1.0
+    while probability and last < trials:
+        with np.errstate(divide="ignore", over="ignore"):
+            waits = 1 + np.floor(np.log1p(-stream.random_sample(4096)) / np.log1p(-probability))
+            places = last + np.cumsum(waits)
+        found.append(places[places < trials].astype(np.int64))
+        last = places[-1]
+    return np.concatenate(found)
+
+
 def similarity(n: int, seed: int) -> Instance:
     """1 / (1 + (8 × distance)²) to six places, between points in √n clumps in the unit square."""
     tails, heads = all_pairs(n)
@@ -94,6 +143,10 @@ def similarity(n: int, seed: int) -> Instance:
 
 
 def _uniform(seed: int, count: int) -> Floats:
+    return _stream(seed).random_sample(count)
+
+
+def _stream(seed: int) -> np.random.RandomState:
     """The numbers that `random.Random(seed)` draws: a stream that numpy has frozen."""
     words = [seed >> shift & 0xFFFFFFFF for shift in range(0, seed.bit_length() or 1, 32)]
-    return np.random.RandomState(words).random_sample(count)
+    return np.random.RandomState(words)

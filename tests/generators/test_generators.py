@@ -40,6 +40,12 @@ def disjoint(graph, count):
         ("cycle:6", nx.cycle_graph(6)),
         ("cycle:2", nx.path_graph(2)),
         ("star:6", nx.star_graph(5)),
+        ("wheel:7", nx.wheel_graph(7)),
+        ("wheel:1", nx.empty_graph(1)),
+        ("binary-tree:15", nx.balanced_tree(2, 3)),
+        ("binary-tree:10", nx.full_rary_tree(2, 10)),
+        ("hsbm:9:3:1:1:0", nx.complete_graph(9)),
+        ("hsbm:8:2:1:0:0", nx.Graph([(v, v + 4) for v in range(4)])),
         ("complete:1", nx.empty_graph(1)),
         ("grid:3:4", nx.convert_node_labels_to_integers(nx.grid_2d_graph(3, 4))),
         ("split:2:3", nx.complete_multipartite_graph(1, 1, 3)),
@@ -68,7 +74,20 @@ def test_planted_has_communities_at_scale():
     assert len(found) == 8 and nx.community.modularity(graph, found) > 0.6
 
 
-@pytest.mark.parametrize("form", ["planted:50:5", "similarity:20", "cobipartite:5:6:0.5"])
+def test_each_level_of_a_block_model_has_its_density():
+    graph, pairs = builtin("hsbm:1001:3:0.4:0.05:1"), np.triu_indices(1001, 1)
+
+    def count_by_depth(tails, heads):
+        return np.bincount(sum(tails % 2**d == heads % 2**d for d in (1, 2, 3)))
+
+    densities = count_by_depth(graph.tails, graph.heads) / count_by_depth(*pairs)
+    assert densities == pytest.approx([0.05, 0.1, 0.2, 0.4], rel=0.03)
+    assert builtin("hsbm:100000:8:0.01:1e-6:1").m < 10**6
+
+
+@pytest.mark.parametrize(
+    "form", ["hsbm:40:2:0.5:0.1", "planted:50:5", "similarity:20", "cobipartite:5:6:0.5"]
+)
 def test_the_seed_decides(form):
     first, again, other = (edges_of(builtin(f"{form}:{seed}")) for seed in (1, 1, 2))
     assert first == again != other
@@ -96,11 +115,13 @@ def test_other_names_are_not_built_in(name):
         ("prisms:99999999999", "vertices"),
         ("join:100000:cycle:6", "pairs"),
         ("planted:5:9:1", "communities"),
+        ("hsbm:7:3:1:1:1", "at most 2 levels"),
+        ("hsbm:100000:3:0.5:0.1:1", "pairs"),
         ("copies:2:graph.csv", "built-in name"),
         ("complement:karate-weighted", "unweighted"),
         ("complement:" * 2000 + "karate", "parts"),
     ],
-    ids=range(12),
+    ids=range(14),
 )
 def test_a_wrong_name_is_explained(name, cause):
     with pytest.raises(milp.InputError, match=cause):
