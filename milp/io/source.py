@@ -12,6 +12,7 @@ from pathlib import Path
 from milp.core.errors import InputError
 from milp.core.files import PathLike
 from milp.io.limits import check_bytes, check_expansion, check_lines
+from milp.io.questions import AmbiguousInput
 
 _CHUNK = 2**20
 _GZIP_ALLOWANCE = 2**24
@@ -27,7 +28,10 @@ def blaming(label: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"{label if label.isprintable() else ascii(label)}: {error}") from None
+        name = label if label.isprintable() else ascii(label)
+        if isinstance(error, AmbiguousInput):
+            raise AmbiguousInput(f"{name}: {error.question}", error.answers) from None
+        raise InputError(f"{name}: {error}") from None
 
 
 def read_text(path: PathLike) -> str:
