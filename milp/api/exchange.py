@@ -8,20 +8,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from milp.api.solving import verified_result
+from milp.api.solving import started_run, verified_result
 from milp.core.errors import InputError
 from milp.core.files import PathLike, check_writable, replacing
 from milp.core.instance import Instance
 from milp.core.options import Options
-from milp.core.problem import integer_problem
 from milp.io import load
-from milp.io.sense import chosen_sense
 from milp.io.source import blaming, label_of, read_text
 from milp.mip.backends.files import WRITERS, Document, solution_values
 from milp.mip.formulations import formulate
 from milp.mip.strengthening import root_of
 from milp.results.result import Result
-from milp.runtime.run import Run
 
 FORMAT_VERSION = 1
 RELAXATION_NOTE = (
@@ -54,7 +51,7 @@ def export(
         raise InputError(f"cannot write {path}: a model's name ends in {' or '.join(WRITERS)}")
     check_writable(path)
     instance = load(data, **reading)
-    run = _idle_run(instance, maximize)
+    run = started_run(instance, maximize, Options(threads=1))
     formulation = formulate(model, run.problem)
     program = formulation.model()
     if root := root_of(run, formulation, ROOT_SECONDS):
@@ -85,7 +82,7 @@ def decode(
     `details["objective"]` is the solution's own objective, as a cost.
     """
     instance = load(data, **reading)
-    run = _idle_run(instance, maximize)
+    run = started_run(instance, maximize, Options(threads=1))
     formulation = formulate(model, run.problem)
     program, text = formulation.model(), read_text(solution)
     with blaming(label_of(solution)):
@@ -102,10 +99,6 @@ def decode(
     run.stop_reason, run.method = "finished", f"{model}/decoded"
     run.details["objective"] = run.units.to_user(program.objective(values))
     return verified_result(instance, run)[0]
-
-
-def _idle_run(instance: Instance, maximize: bool | None) -> Run:
-    return Run(*integer_problem(instance, chosen_sense(instance, maximize)), Options(threads=1))
 
 
 def _factor(instance: Instance) -> Fraction:

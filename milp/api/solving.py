@@ -1,111 +1,141 @@
 """`milp.solve`: run a method under supervision, and verify what it returns."""
 
 import threading
+import time
 from collections.abc import Callable
-from typing import Any
+from concurrent.futures import Future, wait
+from contextlib import suppress
+from functools import partial
+from typing import Any, NamedTuple, TypeVar
 
 from milp.check.verdict import near_enough
 from milp.core.arrays import Ints
+from milp.core.builder import TreeBuilder
 from milp.core.errors import VerificationError
-from milp.core.instance import Instance, Sense
-from milp.core.options import DEFAULT_TIME_LIMIT, Options, available_cores
+from milp.core.files import check_distinct
+from milp.core.instance import Instance
+from milp.core.options import SWITCH, Options, check_value, split_keywords
 from milp.core.problem import integer_problem
 from milp.core.progress import REAL_GAP, Progress, StopReason, relative_gap
 from milp.core.tree import Tree
 from milp.core.verify import verified_cost
-from milp.io import load
+from milp.io import load, load_tree
 from milp.io.sense import chosen_sense
 from milp.methods import method_named
 from milp.results.result import Result
+from milp.runtime.interrupts import raise_pending
 from milp.runtime.run import Proof, Run
 from milp.theory.cross_check import cross_check
 
 POLL_SECONDS = 0.05
 # How long a method may take to wind up once the run is over.
 GRACE_SECONDS = 1.0
+# The most of a run's time that goes into its interim results.
+INTERIM_SHARE = 0.05
 
-Watcher = Callable[[Progress], None]
+Value = TypeVar("Value")
+
+
+class Hooks(NamedTuple):
+    """The caller's hold on a run: see `solve`."""
+
+    progress: Callable[[Progress], None] | None = None
+    stop: threading.Event | None = None
+    interim: Callable[[Result], None] | None = None
 
 
 def solve(
     data: Any,
     *,
     maximize: bool | None = None,
-    time_limit: float = DEFAULT_TIME_LIMIT,
-    gap: float = 0.0,
-    threads: int | None = None,
-    seed: int = 0,
-    method: str = "auto",
-    solver: str | None = None,
-    model: str | None = None,
-    warm_start: bool = True,
-    progress: Watcher | None = None,
+    progress: Callable[[Progress], None] | None = None,
     stop: threading.Event | None = None,
-    **reading: Any,
+    interim: Callable[[Result], None] | None = None,
+    **keywords: Any,
 ) -> Result:
     """The best tree found for a graph, a matrix, a frame, a path or a built-in name.
 
-    `progress` is called on the caller's thread whenever the cost or the bound has moved. Setting
-    `stop`, or Ctrl-C, ends the run with the best tree so far. Other keywords go to `milp.load`.
+    The keywords are the flags of `hcmilp solve`, such as `time_limit`, `gap`, `threads`, `start`
+    and `solver`, and those of `milp.load`. Setting `stop`, or Ctrl-C, ends the run with the best
+    tree so far. When the cost or the bound has moved, `progress` gets both, and `interim` now and
+    then gets a whole verified result. They are called on the caller's thread.
     """
-    threads = available_cores() if threads is None else threads
-    options = Options(time_limit, gap, threads, seed, method, solver, model, warm_start)
+    options, reading = split_keywords(keywords)
     instance = load(data, **reading)
-    run = supervised_run(instance, chosen_sense(instance, maximize), options, progress, stop)
+    if options.log is not None:
+        check_distinct(options.log, data, options.start)
+    run = started_run(instance, maximize, options)
+    supervise(instance, run, Hooks(progress, stop, interim))
     return verified_result(instance, run)[0]
 
 
-def supervised_run(
-    instance: Instance,
-    sense: Sense,
-    options: Options,
-    progress: Watcher | None = None,
-    stop: threading.Event | None = None,
-    start: Ints | None = None,
-) -> Run:
-    """The method works in a thread, so that this one can always answer the clock and Ctrl-C."""
-    method = method_named(options.method)
-    run = Run(*integer_problem(instance, sense), options)
-    if start is not None:
-        run.offer_tree(start)
-    failures: list[BaseException] = []
-    finished = threading.Event()
-
-    def work() -> None:
-        try:
-            method(run)
-        except MemoryError:
-            run.stop("memory_limit")
-        except BaseException as failure:
-            failures.append(failure)
-        finally:
-            finished.set()
-
-    threading.Thread(target=work, daemon=True).start()
-    try:
-        _watch(run, finished, progress, stop)
-    except KeyboardInterrupt:
-        run.stop("interrupted")
-    finally:
-        run.stop("finished")
-        finished.wait(GRACE_SECONDS)
-    if failures:
-        raise failures[0]
+def started_run(instance: Instance, maximize: bool | None, options: Options, *given: Tree) -> Run:
+    """A run that no method has worked on yet, with the best of the trees that the user gave."""
+    if maximize is not None:
+        check_value("maximize", maximize, SWITCH)
+    start = [] if options.start is None else [load_tree(options.start, instance)]
+    run = Run(*integer_problem(instance, chosen_sense(instance, maximize)), options)
+    for tree in (*start, *given):
+        run.offer_tree(_made_binary(tree))
     return run
 
 
-def _watch(
-    run: Run, finished: threading.Event, progress: Watcher | None, stop: threading.Event | None
-) -> None:
-    shown = None
+def supervise(instance: Instance, run: Run, hooks: Hooks) -> None:
+    """The method works in a thread, so that this one can always answer the clock and Ctrl-C."""
+    working = in_background(partial(method_named(run.options.method), run))
+    try:
+        _watch(instance, run, working, hooks)
+    except KeyboardInterrupt:
+        run.stop("interrupted")
+    finally:
+        if working.done() and isinstance(working.exception(), MemoryError):
+            run.stop("memory_limit")
+        run.stop("finished")
+        wait([working], GRACE_SECONDS)
+    if working.done():
+        with suppress(MemoryError):
+            working.result()
+
+
+def in_background(work: Callable[[], Value]) -> Future[Value]:
+    """The thread is a daemon, unlike a pool's, so that work nobody waits for cannot delay exit."""
+    outcome: Future[Value] = Future()
+
+    def attempt() -> None:
+        try:
+            outcome.set_result(work())
+        except BaseException as failure:
+            outcome.set_exception(failure)
+
+    threading.Thread(target=attempt, daemon=True).start()
+    return outcome
+
+
+def _made_binary(tree: Tree) -> Ints:
+    """A node's children go under a balanced tree, which moves no pair further apart."""
+    builder = TreeBuilder(tree.n)
+    children: list[list[int]] = [[] for _ in tree.parent]
+    for node, above in enumerate(tree.parent.tolist()):
+        children[above].append(builder.join(children[node] or [node]))
+    return builder.parents()
+
+
+def _watch(instance: Instance, run: Run, working: Future[None], hooks: Hooks) -> None:
+    shown = saved = None
+    next_interim = 0.0
     while True:
-        ended = finished.wait(POLL_SECONDS) or run.over
-        if progress and run.history[-1] is not shown:
-            shown = run.history[-1]
-            progress(shown)
+        ended = wait([working], POLL_SECONDS).done or run.over
+        latest, now = run.history[-1], time.monotonic()
+        if hooks.interim and latest is not saved and now >= next_interim and not ended:
+            hooks.interim(verified_result(instance, run)[0])
+            saved, next_interim = latest, now + (time.monotonic() - now) / INTERIM_SHARE
+        if hooks.progress and latest is not shown:
+            shown = latest
+            hooks.progress(shown)
         if ended:
             return
-        if stop and stop.is_set():
+        raise_pending()
+        if hooks.stop and hooks.stop.is_set():
             run.stop("interrupted")
 
 

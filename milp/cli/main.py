@@ -12,6 +12,7 @@ from importlib import import_module
 from typing import NoReturn
 
 from milp.core.errors import InputError, VerificationError
+from milp.runtime import interrupts
 
 # Each is a module here with `configure(parser)` and `run(arguments) -> exit status`.
 # Only the chosen one is imported, which keeps `--help` instant.
@@ -36,11 +37,10 @@ class _Parser(argparse.ArgumentParser):
 
 
 def launch() -> NoReturn:
+    interrupts.install()
     status = main()
-    if threading.active_count() > 1:
-        # A kernel or the compiler is still running, and would crash an orderly shutdown.
-        with suppress(OSError):
-            sys.stdout.flush()
+    # An orderly shutdown would crash in a kernel that still runs, or complain of unwritten output.
+    if not _flushed() or threading.active_count() > 1:
         os._exit(status)
     # Collecting the compiler's many objects one last time would take a tenth of a short run.
     gc.freeze()
@@ -55,14 +55,37 @@ def main(argv: Sequence[str] | None = None) -> int:
     logging.getLogger("bs4").setLevel(logging.ERROR)
     try:
         arguments = _parser(words[:1]).parse_args(words)
-        return int(arguments.run(arguments))
-    except (InputError, VerificationError) as error:
-        print(f"hcmilp: {error}", file=sys.stderr)
-        return 2 if isinstance(error, InputError) else 1
+        status = int(arguments.run(arguments))
+        print(end="", flush=True)
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:
         return 141
+    except VerificationError as error:
+        return _failed(str(error), 1)
+    except InputError as error:
+        return _failed(str(error), 2)
+    except OSError as error:
+        return _failed(
+            f"{error.filename or 'input or output failed'}: {error.strerror or error}", 2
+        )
+    except MemoryError:
+        return _failed("there is too little memory for this", 2)
+    return status
+
+
+def _failed(message: str, status: int) -> int:
+    with suppress(OSError):
+        print(f"hcmilp: {message}", file=sys.stderr)
+    return status
+
+
+def _flushed() -> bool:
+    try:
+        print(end="", flush=True)
+    except OSError:
+        return False
+    return True
 
 
 def _parser(chosen: list[str]) -> argparse.ArgumentParser:

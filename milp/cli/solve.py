@@ -3,6 +3,8 @@
 from argparse import ArgumentParser, Namespace
 
 from milp.cli import shared
+from milp.core.files import check_distinct
+from milp.runtime import interrupts
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -15,8 +17,11 @@ def run(arguments: Namespace) -> int:
     from milp.api.solving import solve
 
     instance = shared.read_instance(arguments)
-    shared.check_outputs(arguments, instance)
-    with shared.live_progress() as progress:
-        result = solve(instance, progress=progress, **shared.solve_keywords(arguments))
-    shared.report_result(result, arguments)
+    shared.check_outputs(arguments, instance, arguments.checkpoint, arguments.log)
+    if arguments.log:
+        check_distinct(arguments.log, arguments.input)
+    with interrupts.deferred():
+        with shared.live_progress() as progress:
+            result = solve(instance, progress=progress, **shared.solve_keywords(arguments))
+        shared.report_result(result, arguments)
     return 0

@@ -1,8 +1,16 @@
 """The errors that users see."""
 
+from typing import Any
+
 
 class InputError(ValueError):
     """The input or an option is wrong. The message is one line that names the cause."""
+
+
+class WriteError(InputError):
+    """A file cannot be written. If a run had finished by then, `result` holds its answer."""
+
+    result: Any = None
 
 
 class VerificationError(RuntimeError):

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from milp.core.errors import InputError
+from milp.core.errors import WriteError
 
 PathLike = str | os.PathLike[str]
 
@@ -21,7 +21,7 @@ def check_writable(path: PathLike) -> None:
 def check_distinct(path: PathLike, *others: object) -> None:
     """Refuse to write over a file that the same job reads or writes. Others need not be paths."""
     if any(isinstance(other, str | os.PathLike) and _same_file(path, other) for other in others):
-        raise InputError(f"cannot write {path}: it is the input, or another file of this run")
+        raise WriteError(f"cannot write {path}: it is the input, or another file of this run")
 
 
 def _same_file(path: PathLike, other: PathLike) -> bool:
@@ -53,9 +53,9 @@ def _draft(path: PathLike) -> Iterator[tuple[Path, Path]]:
     given = Path(path)
     try:
         if given.is_dir():
-            raise InputError(f"cannot write {path}: it is a folder")
+            raise WriteError(f"cannot write {path}: it is a folder")
         if given.exists() and not os.access(given, os.W_OK):
-            raise InputError(f"cannot write {path}: it is read-only")
+            raise WriteError(f"cannot write {path}: it is read-only")
         if given.exists() and not given.is_file():
             # A pipe or a device is written to, never replaced.
             yield given, given
@@ -64,4 +64,4 @@ def _draft(path: PathLike) -> Iterator[tuple[Path, Path]]:
         with tempfile.TemporaryDirectory(prefix=".hcmilp-", dir=target.parent) as folder:
             yield Path(folder, given.name), target
     except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror or error}") from None
+        raise WriteError(f"cannot write {path}: {error.strerror or error}") from None

@@ -7,7 +7,14 @@ REAL_GAP = 1e-9
 
 Evidence = Literal["checked certificate", "exact arithmetic", "outside solver"]
 StopReason = Literal[
-    "proved", "gap", "time_limit", "interrupted", "memory_limit", "precision", "finished"
+    "proved",
+    "gap",
+    "time_limit",
+    "interrupted",
+    "memory_limit",
+    "precision",
+    "solver_failed",
+    "finished",
 ]
 
 

@@ -8,7 +8,7 @@ from scipy import sparse
 from milp.blocks.pair_bound import block_rows
 from milp.core.arrays import Flags, Ints
 from milp.mip.formulations.base import Formulation, LeafFormulation
-from milp.mip.formulations.sparse import SparseTriplet
+from milp.mip.formulations.sparse import Sparse
 from milp.mip.model import Rows
 from milp.runtime.run import Run
 
@@ -40,7 +40,7 @@ def pair_rows(formulation: LeafFormulation) -> Rows:
 
 def root_of(run: Run, formulation: Formulation, seconds: float) -> "Root | None":
     """None for a model that comes with all its rows."""
-    if isinstance(formulation, SparseTriplet) and formulation.is_variable.any():
+    if isinstance(formulation, Sparse) and formulation.is_variable.any():
         return Root(run, formulation, seconds)
     return None
 
@@ -48,7 +48,7 @@ def root_of(run: Run, formulation: Formulation, seconds: float) -> "Root | None"
 class Root:
     """The sparse model's LP, solved by the product's own rounds of separation."""
 
-    def __init__(self, run: Run, formulation: SparseTriplet, seconds: float) -> None:
+    def __init__(self, run: Run, formulation: Sparse, seconds: float) -> None:
         from milp.mip.root import RootRelaxation
 
         self._run, self._formulation = run, formulation

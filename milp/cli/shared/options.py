@@ -3,9 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from milp.core.options import DEFAULT_TIME_LIMIT, METHODS, available_cores
-
-_KEYWORDS = ("maximize", "time_limit", "gap", "threads", "seed", "method", "solver", "model")
+from milp.core.options import LONG_RUNS, OPTIONS, OUTSIDE, SOLVING, flag_of
 
 
 def add_sense_arguments(parser: ArgumentParser) -> None:
@@ -16,23 +14,17 @@ def add_sense_arguments(parser: ArgumentParser) -> None:
     add("--maximize", const=True, help="greatest cost: the weights are distances", **shared)
 
 
-def add_solve_options(parser: ArgumentParser) -> None:
+def add_solve_options(
+    parser: ArgumentParser, groups: tuple[str, ...] = (SOLVING, LONG_RUNS, OUTSIDE)
+) -> None:
     add_sense_arguments(parser)
-    add = parser.add_argument_group("solving").add_argument
-    add(
-        "--time-limit",
-        type=float,
-        default=DEFAULT_TIME_LIMIT,
-        metavar="SECONDS",
-        help="then return the best tree so far (default: %(default)g)",
-    )
-    add("--gap", type=float, default=0.0, metavar="FRACTION", help="stop at this relative gap")
-    add("--threads", type=int, default=available_cores(), metavar="N", help="default: all cores")
-    add("--seed", type=int, default=0, metavar="N", help="for the heuristics (default: 0)")
-    add("--method", choices=METHODS, default="auto", help="default: auto")
-    add("--solver", metavar="NAME", help="cbc, cpsat or highs; implies --method milp")
-    add("--model", metavar="NAME", help="triplet, ultrametric or sparse; implies --method milp")
+    for title in groups:
+        add = parser.add_argument_group(title).add_argument
+        for name, option in OPTIONS.items():
+            about = option.metadata
+            if about["group"] == title:
+                add(flag_of(name), default=None, help=about["summary"], **about["kind"].flag)
 
 
 def solve_keywords(arguments: Namespace) -> dict[str, Any]:
-    return {keyword: getattr(arguments, keyword) for keyword in _KEYWORDS}
+    return {name: getattr(arguments, name, None) for name in ("maximize", *OPTIONS)}

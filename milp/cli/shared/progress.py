@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from milp.core.progress import Progress
 from milp.results.result import figure, percentage
@@ -20,12 +20,18 @@ def live_progress() -> Iterator[Callable[[Progress], None] | None]:
 
     columns = SpinnerColumn(), TimeElapsedColumn(), TextColumn("{task.description}", markup=False)
     console = Console(stderr=True)
-    with Display(*columns, console=console, transient=True, refresh_per_second=5) as display:
-        task = display.add_task("starting", total=None)
+    display = Display(*columns, console=console, transient=True, refresh_per_second=5)
+    task = display.add_task("starting", total=None)
 
-        def show(point: Progress) -> None:
-            figures = f"cost {figure(point.cost)}  bound {figure(point.bound)}"
-            text = f"{figures}  gap {percentage(point.gap)}  (Ctrl-C keeps the best tree)"
-            display.update(task, description=text)
+    def show(point: Progress) -> None:
+        figures = f"cost {figure(point.cost)}  bound {figure(point.bound)}"
+        text = f"{figures}  gap {percentage(point.gap)}  (Ctrl-C keeps the best tree)"
+        display.update(task, description=text)
 
+    display.start()
+    try:
         yield show
+    finally:
+        # After SIGHUP the terminal is gone, and the tree has yet to be saved.
+        with suppress(OSError):
+            display.stop()

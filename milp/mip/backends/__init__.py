@@ -5,11 +5,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from milp.core.errors import InputError
+from milp.core.options import SOLVERS
 
 if TYPE_CHECKING:
     from milp.mip.backends.task import Listener, Task
 
-SOLVERS = ("cbc", "cpsat", "highs")
 DEFAULT_SOLVER = "cpsat"
 
 

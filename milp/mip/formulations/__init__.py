@@ -1,17 +1,16 @@
-"""Integer programs for the best tree. Each is a `Formulation`, with its page in models/."""
+"""Integer programs for the best tree. Each has a module, a class and a page in models/."""
 
 from importlib import import_module
 from math import comb
 from typing import TYPE_CHECKING
 
 from milp.core.errors import InputError
+from milp.core.options import MODELS
 
 if TYPE_CHECKING:
     from milp.core.problem import Problem
     from milp.mip.formulations.base import Formulation
 
-# Name of the model and of its module: name of its class.
-MODELS = {"triplet": "Triplet", "ultrametric": "Ultrametric", "sparse": "SparseTriplet"}
 DEFAULT_MODEL = "sparse"
 # Solvers take gigabytes at this size, and prove nothing far below it.
 MAX_ROWS = 2_000_000
@@ -33,7 +32,7 @@ def formulate(name: str, problem: "Problem") -> "Formulation":
 
 
 def _class_named(name: str) -> "type[Formulation]":
-    return getattr(import_module(f"milp.mip.formulations.{name}"), MODELS[name])
+    return getattr(import_module(f"milp.mip.formulations.{name}"), name.capitalize())
 
 
 def _limit_passed(name: str, problem: "Problem") -> str | None:

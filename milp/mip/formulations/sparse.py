@@ -14,7 +14,7 @@ from milp.mip.model import Model, Rows
 ROWS_AT_ONCE = 4
 
 
-class SparseTriplet(LeafFormulation):
+class Sparse(LeafFormulation):
     relaxation = True
     # Finding rows takes a table of n³ distances.
     max_vertices = 400
