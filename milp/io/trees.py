@@ -5,27 +5,33 @@ import os
 import re
 import unicodedata
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
 from milp.core import newick
-from milp.core.arrays import Floats, Ints
+from milp.core.arrays import Ints
 from milp.core.errors import InputError
-from milp.core.instance import Instance
-from milp.core.tree import Tree, parents_of
+from milp.core.instance import Instance, Sense
+from milp.core.tree import Tree
 from milp.io.formats import FORMATS
 from milp.io.formats.numpy import stored_array
-from milp.io.listing import numbered, repeated, shown
+from milp.io.listing import repeated, shown
 from milp.io.source import blaming, decoded, label_of, read_bytes, unpacked
 from milp.io.tables.linkage import read_linkage
+from milp.io.tree_objects import array_tree, networkx_tree
 from milp.results.result import FORMAT_VERSION, Result
+
+# One number a line, perhaps under a title, or all on one line, or as a JSON list.
+_COLUMN = re.compile(r"(?:[A-Za-z#].*+\n)?((?:[ \t]*+[-+.\de]++[ \t]*+(?:\n++|\Z))++)")
+_ROW = re.compile(r"\[([-+.\de,\s]++)\]|([-+.\de, \t]++)")
 
 
 def load_tree(source: Any, instance: Instance | None = None) -> Tree:
-    """From a path, Newick text, a linkage, scikit-learn's `children_`, a tree or a result.
+    """From a path, Newick text, a linkage, scikit-learn's `children_`, a parent array, a tree of
+    higra or networkx, or our own tree or result.
 
-    Without a graph, the tree keeps its own leaves, and a linkage's are called 0 to n - 1.
+    Without a graph, the tree keeps its own leaves, and an array's are called 0 to n - 1.
     """
     if isinstance(source, Result):
         source = source.tree
@@ -36,23 +42,53 @@ def load_tree(source: Any, instance: Instance | None = None) -> Tree:
     if isinstance(source, str | os.PathLike):
         with blaming(label_of(source)):
             return tree_from_text(read_bytes(source), instance)
-    return _from_linkage(source, instance)
+    if hasattr(source, "is_directed"):
+        return _matched(*networkx_tree(source), instance)
+    # Higra's functions return a tree together with its altitudes.
+    first = source[0] if isinstance(source, tuple) and source else source
+    return _from_array(first.parents() if hasattr(first, "num_leaves") else source, instance)
+
+
+def load_saved(source: Any, instance: Instance) -> tuple[Tree, Sense | None]:
+    """As `load_tree`, with the sense that a result or its JSON was solved in."""
+    if not isinstance(source, str | os.PathLike) or _is_newick_text(source):
+        return load_tree(source, instance), getattr(source, "sense", None)
+    with blaming(label_of(source)):
+        content = read_bytes(source)
+        tree = tree_from_text(content, instance)
+        text = "" if content.startswith(FORMATS["npy"].magic) else decoded(unpacked(content))
+        sense = _json(text).get("sense") if text.lstrip().startswith("{") else None
+    return tree, sense if sense in get_args(Sense) else None
 
 
 def tree_from_text(text: str | bytes, instance: Instance | None = None) -> Tree:
-    """From Newick, the JSON that `solve` writes, or a linkage as a table or as `.npy`."""
+    """From Newick, the JSON that `solve` writes, or a linkage or parent array as text or `.npy`."""
     if isinstance(text, bytes) and text.startswith(FORMATS["npy"].magic):
-        return _from_linkage(stored_array(text), instance)
+        return _from_array(stored_array(text), instance)
     text = decoded(unpacked(text) if isinstance(text, bytes) else text).strip()
     if text.startswith("{"):
         text = _newick_in(text)
+    elif entries := _parent_entries(text):
+        return _from_array(entries, instance)
     elif not re.search(r"^[ \t]*[(\[]|\A.*;\Z", text, re.M) or text.startswith("[["):
-        return _from_linkage(_json(text) if text[:1] == "[" else read_linkage(text), instance)
+        return _from_array(_json(text) if text[:1] == "[" else read_linkage(text), instance)
     return _matched(*newick.parse(re.sub(r"\A(#.*\n\s*)+", "", text)), instance)
 
 
-def _is_newick_text(source: str) -> bool:
-    text = source.strip()
+def _from_array(source: Any, instance: Instance | None) -> Tree:
+    return array_tree(source, instance.names if instance else None)
+
+
+def _parent_entries(text: str) -> list[str]:
+    found = _COLUMN.fullmatch(text) or _ROW.fullmatch(text)
+    entries = found[found.lastindex or 0].replace(",", " ").split() if found else []
+    # The linkage of two leaves is one row too. It starts with a leaf, and no leaf is a parent.
+    is_linkage = 2 <= len(entries) <= 4 and re.fullmatch(r"[01](\.0*(e\+00)?)?", entries[0])
+    return [] if is_linkage else entries
+
+
+def _is_newick_text(source: str | os.PathLike[str]) -> bool:
+    text = source.strip() if isinstance(source, str) else ""
     looks = text.endswith(";") or text.startswith(("(", "["))
     return looks and not os.path.exists(source)  # noqa: PTH110 (Path raises on long text)
 
@@ -107,38 +143,3 @@ def _loosely(name: str) -> str:
 
 def _repeated_leaf(name: str) -> InputError:
     return InputError(f"the leaf {shown(name)} is in the tree more than once")
-
-
-def _from_linkage(source: Any, instance: Instance | None) -> Tree:
-    """Only the first two columns count. Heights and sizes do not change the shape."""
-    try:
-        rows = np.array(source, float)
-    except (ValueError, TypeError, OverflowError):
-        rows = np.empty(())
-    if rows.ndim != 2 or not 2 <= rows.shape[1] <= 4:
-        raise InputError("a tree is Newick text, a path, or a linkage with 2 to 4 columns")
-    n = len(rows) + 1
-    names = instance.names if instance else tuple(numbered(n))
-    if n != len(names):
-        lacking = f": no leaf is {shown(names[n])}" if n < len(names) else ""
-        raise InputError(f"the linkage has {n} leaves, but the graph {len(names)}{lacking}")
-    return Tree(names, parents_of(_children(rows[:, :2], names)))
-
-
-def _children(merges: Floats, names: Sequence[str]) -> Ints:
-    n = len(names)
-    formed = np.arange(n, 2 * n - 1)[:, None]
-    wrong = ~((merges >= 0) & (merges < formed) & (merges == np.floor(merges)))
-    if wrong.any():
-        row, side = np.argwhere(wrong)[0]
-        raise InputError(
-            f"row {row + 1} of the linkage merges {merges[row, side]:g}, which is neither a leaf "
-            "(counted from 0) nor an earlier cluster"
-        )
-    children = merges.astype(np.int64)
-    uses = np.bincount(children.ravel(), minlength=1)
-    if uses.max() > 1:
-        node = int(uses.argmax())
-        what = f"leaf {shown(names[node])}" if node < n else f"cluster {node}"
-        raise InputError(f"the linkage merges {what} more than once")
-    return children
