@@ -7,6 +7,7 @@ from typing import Any
 _HOMES = {
     "solve": "milp.api.solving",
     "score": "milp.api.scoring",
+    "evaluate": "milp.api.scoring",
     "certify": "milp.api.certifying",
     "check_certificate": "milp.api.checking",
     "export": "milp.api.exchange",

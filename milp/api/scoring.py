@@ -1,15 +1,12 @@
 """`milp.score` and `milp.evaluate`: the verified cost of somebody's tree, and its other figures."""
 
-from collections.abc import Hashable
 from typing import Any
 
 import numpy as np
 
-from milp.core.arrays import Ints
-from milp.core.errors import InputError
-from milp.core.instance import Instance
+from milp.core.tree import Tree
 from milp.core.verify import verified_cost
-from milp.io import load, load_tree
+from milp.io import load, load_tree, vertex_values
 from milp.results.quality import dendrogram_purity, tree_sampling_divergence
 
 
@@ -30,11 +27,11 @@ def evaluate(data: Any, tree: Any, *, labels: Any = None, **reading: Any) -> dic
     in the order of the vertices. A figure that the input leaves undefined is None.
     """
     instance = load(data, **reading)
-    classes = None if labels is None else _classes(labels, instance)
+    classes = None if labels is None else vertex_values(labels, instance.names, "class")
     tree = load_tree(tree, instance)
     cost, total = verified_cost(instance, tree, binary=False), instance.total_weight
-    # The star's cost is n × total weight, with the same rounding as any other.
-    star = load_tree(np.append(np.full(instance.n, instance.n), -1), instance)
+    # Revenue is what the tree saves on the star, where every edge pays for all vertices.
+    star = Tree(instance.names, np.append(np.full(instance.n, instance.n), -1))
     figures = {
         "n": instance.n,
         "m": instance.m,
@@ -44,11 +41,7 @@ def evaluate(data: Any, tree: Any, *, labels: Any = None, **reading: Any) -> dic
         "revenue": verified_cost(instance, star, binary=False) - cost,
         "tree_sampling_divergence": tree_sampling_divergence(tree, instance),
     }
-    return figures if classes is None else figures | {"purity": dendrogram_purity(tree, classes)}
-
-
-def _classes(labels: Any, instance: Instance) -> Ints:
-    if len(labels) != instance.n:
-        raise InputError(f"there are {len(labels)} labels for {instance.n} vertices")
-    numbers: dict[Hashable, int] = {}
-    return np.array([numbers.setdefault(label, len(numbers)) for label in labels])
+    if classes is not None:
+        numbers = {name: number for number, name in enumerate(dict.fromkeys(classes))}
+        figures["purity"] = dendrogram_purity(tree, np.array([numbers[name] for name in classes]))
+    return figures

@@ -1,5 +1,6 @@
 """The figures of `score`, against higra and scikit-network."""
 
+import json
 import math
 
 import higra
@@ -10,6 +11,11 @@ from scipy.cluster.hierarchy import linkage
 from sknetwork import hierarchy
 
 from milp.api.scoring import evaluate
+from milp.cli.main import main
+
+
+def graph_of(matrix):
+    return matrix + 100 * np.eye(len(matrix))  # the diagonal marks it as similarities
 
 
 def random_parents(random, n):
@@ -32,7 +38,7 @@ def test_figures_agree_with_higra_on_trees_of_any_shape(seed):
     tree, labels = higra.Tree(random_parents(random, n)), random.integers(1 + seed % 7, size=n)
     graph, weights = higra.adjacency_matrix_2_undirected_graph(matrix)
     cost = higra.dasgupta_cost(tree, weights, graph, mode="similarity")
-    assert evaluate(matrix, tree, labels=labels) == pytest.approx(
+    assert evaluate(graph_of(matrix), tree, labels=labels) == pytest.approx(
         {
             "n": n,
             "m": len(weights),
@@ -50,7 +56,7 @@ def test_figures_agree_with_higra_on_trees_of_any_shape(seed):
 def test_figures_agree_with_scikit_network(seed):
     matrix = random_matrix(seed, 20, "real", 0.5)
     merges = linkage(np.random.default_rng(seed).random((20, 2)))
-    figures = evaluate(matrix, merges)
+    figures = evaluate(graph_of(matrix), merges)
     assert figures["normalized_cost"] == pytest.approx(hierarchy.dasgupta_cost(matrix, merges))
     # Its null model sums to 1, and also draws a leaf twice, which counts at that leaf's parent.
     p, q, _ = hierarchy.metrics.get_sampling_distributions(
@@ -70,3 +76,13 @@ def test_undefined_figures_are_none():
     assert figures["normalized_cost"] is figures["tree_sampling_divergence"] is None
     assert figures["purity"] is None
     assert evaluate("complete:1", "0;", labels=[1])["revenue"] == 0
+
+
+def test_the_command_reads_labels_by_name(tmp_path, capsys):
+    (tmp_path / "tree.nwk").write_text("((0,1),(2,3));")
+    (tmp_path / "classes.csv").write_text("name,class\n3,b\n0,a\n2,a\n1,a\n")
+    words = ["score", "path:4", str(tmp_path / "tree.nwk")]
+    assert main([*words, "--labels", str(tmp_path / "classes.csv"), "--json"]) == 0
+    figures = json.loads(capsys.readouterr().out)
+    assert (figures["revenue"], figures["purity"]) == (4, pytest.approx((1 + 0.75 + 0.75) / 3))
+    assert main(words) == 0 and capsys.readouterr().out.split() == ["cost", "8"]
