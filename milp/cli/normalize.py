@@ -5,6 +5,7 @@ from pathlib import Path
 
 from milp.api.paper import normalize
 from milp.cli import shared
+from milp.cli.shared.tables import print_table
 from milp.core.errors import InputError
 from milp.core.files import check_distinct, write_whole
 from milp.io.outputs import NEWICK
@@ -43,8 +44,10 @@ def run(arguments: Namespace) -> int:
 
 
 def _print_steps(result: Normalization) -> None:
-    print(f"{'step':16} {'cluster':>8} {'cost':>12}  exchanged")
-    for step, size, cost, exchanged in result.steps[:SHOWN_STEPS]:
-        print(f"{step:16} {size:8} {cost:12}  {printable(' '.join(exchanged))}".rstrip())
+    rows = (
+        (step, size, cost, printable(" ".join(exchanged)))
+        for step, size, cost, exchanged in result.steps[:SHOWN_STEPS]
+    )
+    print_table(("step", "cluster", "cost", "exchanged"), rows, left=("step", "exchanged"))
     hidden = len(result.steps) - SHOWN_STEPS
     print(f"and {hidden:,} more, which --json lists\n" if hidden > 0 else "")

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from milp.api.paper import census, well_behaved
 from milp.cli import shared
+from milp.cli.shared.tables import print_table
 from milp.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -57,8 +58,6 @@ def _report_census(result: "Census", as_json: bool) -> None:
         shared.print_fields(result.to_dict(), as_json=True)
         return
     rows = result.table()
-    print("  ".join(rows[0]))
-    for row in rows:
-        print("  ".join(f"{count:{len(title)}}" for title, count in row.items()))
+    print_table(list(rows[0]), (list(row.values()) for row in rows))
     if unknown := [entry.graph6 for entry in result.entries if entry.verdict == "unknown"]:
         print("unknown, in graph6:", *unknown)

@@ -6,41 +6,46 @@ from typing import NoReturn
 
 import numpy as np
 
-from milp.core.arrays import Ints
+from milp.core.arrays import Floats, Ints
 from milp.core.errors import InputError
 
 # Underscores are quoted too, since readers turn bare ones into spaces.
 _PLAIN_NAME = re.compile(r"[^\s()\[\]':;,_\"#{]+")
+# No repeat is possessive: Python 3.11.0 to 3.11.4 get such groups wrong.
 _TOKEN = re.compile(
-    r"""\s*+(
+    r"""\s*(
         [(),;]
-      | [^\s()\[\]':;,]++(?:[ '’]++[^\s()\[\]':;,]++)*+   # a bare name, as people type it
-      | :\s*+[^\s()\[\]':;,]*+                            # a branch length
-      | '(?:[^']++|'')*+'
-      | \[[^\[\]]*+\]                                     # a comment
+      | [^\s()\[\]':;,]+(?:[ ']+[^\s()\[\]':;,]+)*  # a bare name, as people type it
+      | :\s*(?:\[[^\[\]]*\]\s*)*[^\s()\[\]':;,]*    # a branch length; BEAST puts comments first
+      | '[^']*(?:''[^']*)*'
+      | \[[^\[\]]*\]                                # a comment
       | \S
     )""",
     re.VERBOSE,
 )
 
 
-def write(names: Sequence[str], parent: Ints) -> str:
+def write(names: Sequence[str], parent: Ints, lengths: Floats | None = None) -> str:
+    """`lengths` are those of the branch above each node."""
     n, root = len(names), len(parent) - 1
     parents = parent.tolist()
     first_child, next_sibling = [-1] * len(parents), [-1] * len(parents)
     for node in range(root - 1, -1, -1):
         next_sibling[node] = first_child[parents[node]]
         first_child[parents[node]] = node
+    branches = [""] * len(parents)
+    if lengths is not None:
+        branches[:root] = (f":{length!r}" for length in lengths[:root].tolist())
     pieces = []
     node = root
     while True:
         while node >= n:
             pieces.append("(")
             node = first_child[node]
-        pieces.append(_quoted(names[node]))
+        pieces.append(_quoted(names[node]) + branches[node])
         while node != root and next_sibling[node] < 0:
-            pieces.append(")")
             node = parents[node]
+            pieces.append(")" + branches[node])
         if node == root:
             return "".join(pieces) + ";"
         pieces.append(",")

@@ -9,6 +9,8 @@ _MAX_NAME = 40
 
 def printable(text: str, limit: int = _MAX_NAME) -> str:
     """A name that cannot steer a terminal or spoil a picture."""
+    if len(text) <= limit and text.isprintable():
+        return text
     plain = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text[: limit + 1])
     return plain if len(plain) <= limit else plain[: limit - 1] + "…"
 

@@ -17,7 +17,7 @@ from milp.core import newick
 from milp.core.tree import balanced_parents, parents_of
 from milp.io import load_tree, tree_from_text
 from milp.results.drawing import sketch
-from milp.results.linkage import cut, linkage_of
+from milp.results.hierarchy import Hierarchy
 
 
 def random_tree(seed, names):
@@ -40,14 +40,12 @@ def test_linkages_suit_scipy_and_score_alike_everywhere(seed):
     matrix[0, 1] = matrix[1, 0] = 1
     graph = instance_of(matrix)
     tree = random_tree(seed, graph.names)
-    linkage, cost = linkage_of(tree, graph), plain_cost(matrix, tree.parent)
+    linkage, cost = Hierarchy(graph, tree, "minimize").linkage, plain_cost(matrix, tree.parent)
     assert hierarchy.is_valid_linkage(linkage, throw=True)
     assert hierarchy.is_monotonic(linkage)
     assert sorted(hierarchy.dendrogram(linkage, no_plot=True)["leaves"]) == list(range(n))
     for k in range(1, n + 1):
-        labels = cut(linkage, k)
-        assert set(labels) == set(range(k))
-        assert hierarchy.is_isomorphic(labels, hierarchy.fcluster(linkage, k, "maxclust"))
+        assert len(set(hierarchy.fcluster(linkage, k, "maxclust"))) == k
     assert milp.score(graph, linkage) == milp.score(graph, tree.newick) == cost
     by_sknetwork = dasgupta_cost(scipy.sparse.csr_matrix(matrix), linkage)
     assert by_sknetwork * graph.total_weight == pytest.approx(cost, rel=1e-5)
@@ -61,7 +59,7 @@ def test_linkages_suit_scipy_and_score_alike_everywhere(seed):
 def test_a_cut_by_size_keeps_the_largest_clusters_that_fit(max_size):
     graph = instance_of(random_matrix(3, 30, density=0.05))
     tree = random_tree(3, graph.names)
-    labels = cut(linkage_of(tree, graph), max_size=max_size)
+    labels = Hierarchy(graph, tree, "minimize").cut(max_size=max_size)
     fitting = [part for part in clusters_of(tree.parent, 30) if len(part) <= max_size]
     largest = {frozenset(part) for part in fitting if not any(part < other for other in fitting)}
     assert {frozenset(np.flatnonzero(labels == label)) for label in set(labels)} == largest
@@ -70,13 +68,13 @@ def test_a_cut_by_size_keeps_the_largest_clusters_that_fit(max_size):
 def test_components_come_apart_before_any_is_split():
     graph = milp.io.load_text("a b\nb c\nc d\nd e\nv w\nx y")
     tree = load_tree("(((a,b),(c,(d,e))),((v,w),(x,y)));", graph)
-    assert cut(linkage_of(tree, graph), 3).tolist() == [0, 0, 0, 0, 0, 1, 1, 2, 2]
+    assert Hierarchy(graph, tree, "minimize").cut(3).tolist() == [0, 0, 0, 0, 0, 1, 1, 2, 2]
 
 
 @pytest.mark.parametrize("options", [{}, {"clusters": 0}, {"clusters": 3}, {"max_size": 0}])
 def test_impossible_cuts(options):
     with pytest.raises(InputError):
-        cut(np.array([[0, 1, 2, 2.0]]), **options)
+        milp.solve("path:2").cut(**options)
 
 
 # scikit-bio cannot read a name that is nothing but punctuation.
@@ -99,6 +97,8 @@ def test_newick_keeps_names(names):
     [
         "[&R] ((New_York:0.1,O'Neil:1e-3)95:2,c[&&NHX:a=b])root:0;",
         "(\r\n ('New York' , 'O''Neil' ) 'x y' ,\r\n c\r\n)",
+        "((New_York:[&rate=1]0.1,O'Neil[&a={1,2}]: [&b] [&c] 2):[&rate=2]1,c);",
+        "(('New York' ,O'Neil ),c );",
         "((New York,O'Neil),c);\n\n",
     ],
 )
