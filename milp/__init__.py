@@ -6,6 +6,8 @@ from typing import Any
 # Names load on first use, so that importing the package or its checker loads no solver.
 _HOMES = {
     "solve": "milp.api.solving",
+    "cut": "milp.api.cutting",
+    "hierarchy": "milp.api.cutting",
     "score": "milp.api.scoring",
     "evaluate": "milp.api.scoring",
     "certify": "milp.api.certifying",
@@ -21,6 +23,7 @@ _HOMES = {
     "plot": "milp.io.pictures",
     "DasguptaClustering": "milp.estimator",
     "Instance": "milp.core.instance",
+    "Hierarchy": "milp.results.hierarchy",
     "Result": "milp.results.result",
     "Tree": "milp.core.tree",
     "InputError": "milp.core.errors",

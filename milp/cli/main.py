@@ -18,6 +18,7 @@ from milp.runtime import interrupts
 # Only the chosen one is imported, which keeps `--help` instant.
 COMMANDS = {
     "solve": "find the best tree, with a proven bound",
+    "cut": "flat clusters from a saved tree, with no new solve",
     "score": "verify a given tree and print its cost",
     "certify": "solve, write the proof to a file and check it",
     "check": "check a certificate, with no solver",

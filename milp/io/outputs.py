@@ -11,10 +11,10 @@ import numpy as np
 
 from milp.core.arrays import Ints
 from milp.core.errors import InputError
-from milp.core.extras import require
 from milp.core.files import PathLike, check_writable, write_whole
 from milp.io.numbers import is_number
 from milp.results.drawing import printable
+from milp.results.heights import cophenetic_correlations
 from milp.results.hierarchy import Hierarchy
 from milp.results.linkage import check_heights
 
@@ -37,8 +37,7 @@ def save(
 
 
 def check_output(path: PathLike) -> None:
-    if _extension(path) in PICTURES:
-        require("matplotlib", extra="plot")
+    _extension(path)
     check_writable(path)
 
 
@@ -75,8 +74,6 @@ def height_fields(result: Hierarchy, heights: str) -> dict[str, Any]:
     """What is reported of heights other than the default."""
     if heights == "size":
         return {}
-    from milp.results.heights import cophenetic_correlations
-
     fields: dict[str, Any] = {"heights": heights}
     if result.sense == "maximize":
         fields |= cophenetic_correlations(result.to_linkage(heights), result.instance)

@@ -4,12 +4,18 @@ import io
 import warnings
 from typing import Any
 
+import matplotlib
 import numpy as np
+from matplotlib.collections import LineCollection
+from matplotlib.colors import LinearSegmentedColormap, to_rgba_array
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
 
 from milp.core.arrays import Floats, Ints
-from milp.core.extras import require
+from milp.io.fonts import families_for
 from milp.io.outputs import checked_labels
 from milp.results.drawing import printable
+from milp.results.heights import ground
 from milp.results.hierarchy import Hierarchy
 from milp.results.linkage import by_size
 from milp.results.result import Result, figure, percentage
@@ -39,8 +45,6 @@ def picture(
 
 def rendered(canvas: Any, kind: str) -> bytes:
     """A matplotlib figure as `svg`, `png` or `pdf`."""
-    import matplotlib
-
     content = io.BytesIO()
     settings: Any = {"svg.fonttype": "none", "text.usetex": False}
     with matplotlib.rc_context(settings), warnings.catch_warnings():
@@ -52,11 +56,6 @@ def rendered(canvas: Any, kind: str) -> bytes:
 def plot(result: Hierarchy, clusters: Ints | None = None, heights: str = "size") -> Any:
     """A matplotlib figure of the result. `clusters`, from `result.cut`, colours the tree."""
     clusters = checked_labels(result, clusters, heights)
-    require("matplotlib", extra="plot")
-    from matplotlib.figure import Figure
-
-    from milp.io.fonts import families_for
-
     rows = _labelled_rows(result)
     side = max(4.5, _INCHES_PER_LABEL * len(rows), 8 if result.n > ALL_LABELS else 0)
     labels = [printable(result.names[vertex], 30) for vertex in rows]
@@ -103,8 +102,6 @@ def _labelled_rows(result: Hierarchy) -> Ints:
 
 
 def _draw_tree(axes: Any, result: Hierarchy, clusters: Ints | None, heights: str) -> None:
-    from matplotlib.collections import LineCollection
-
     tree, n = result.tree, result.n
     places = tree.starts.astype(float).tolist()
     for node, (upper, lower) in enumerate(tree.children.tolist(), n):
@@ -133,8 +130,6 @@ def _draw_scale(axes: Any, result: Hierarchy, heights: str) -> Floats:
         axes.set_xticks(np.sqrt(ticks), [f"{tick:,}" for tick in ticks])
         axes.set(xlim=(1.03 * result.n**0.5, 1), xlabel="cluster size")
         return np.sqrt(result.tree.sizes)
-    from milp.results.heights import ground
-
     sign, name = (-1, "similarity") if result.sense == "minimize" else (1, "distance")
     levels = np.concatenate([np.zeros(result.n), result.merge_heights(heights)])
     leaves, reach = ground(result.instance, result.sense), 1.03 * levels[-1] or 1
@@ -153,8 +148,6 @@ def _round_sizes(n: int) -> list[int]:
 
 def _colours(result: Hierarchy, clusters: Ints | None, nodes: Ints) -> Floats:
     """Red, green and blue for each node: its cluster's colour, or ink if its leaves differ."""
-    from matplotlib.colors import to_rgba_array
-
     choices = to_rgba_array([*_CLUSTER_COLOURS, _OTHER_CLUSTERS, _INK])[:, :3]
     if clusters is None:
         return np.asarray(choices[-1:])
@@ -168,8 +161,6 @@ def _colours(result: Hierarchy, clusters: Ints | None, nodes: Ints) -> Floats:
 
 def _draw_clusters(axes: Any, result: Hierarchy, clusters: Ints) -> None:
     """A strip of the rows' colours along the matrix, and the legend."""
-    from matplotlib.patches import Patch
-
     n = result.n
     leaves = np.argsort(result.tree.starts[:n])[:: -(-n // _MAX_BRANCHES)]
     strip = _colours(result, clusters, leaves)[:, None]
@@ -192,9 +183,6 @@ def _draw_clusters(axes: Any, result: Hierarchy, clusters: Ints) -> None:
 
 
 def _draw_matrix(axes: Any, result: Hierarchy) -> None:
-    import matplotlib
-    from matplotlib.colors import LinearSegmentedColormap
-
     cells = _binned(result)
     filled = np.ones(1) if np.isnan(cells).all() else cells[~np.isnan(cells)]
     least, most = np.quantile(filled, [0, 0.99], method="higher")

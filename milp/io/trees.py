@@ -20,7 +20,7 @@ from milp.io.listing import repeated, shown
 from milp.io.source import blaming, decoded, label_of, read_bytes, unpacked
 from milp.io.tables.linkage import read_linkage
 from milp.io.tree_objects import array_tree, networkx_tree
-from milp.results.result import FORMAT_VERSION, Result
+from milp.results.hierarchy import FORMAT_VERSION, Hierarchy
 
 # One number a line, perhaps under a title, or all on one line, or as a JSON list.
 _COLUMN = re.compile(r"(?:[A-Za-z#].*+\n)?((?:[ \t]*+[-+.\de]++[ \t]*+(?:\n++|\Z))++)")
@@ -33,7 +33,7 @@ def load_tree(source: Any, instance: Instance | None = None) -> Tree:
 
     Without a graph, the tree keeps its own leaves, and an array's are called 0 to n - 1.
     """
-    if isinstance(source, Result):
+    if isinstance(source, Hierarchy):
         source = source.tree
     if isinstance(source, Tree):
         return _matched(source.names, source.parent, instance)

@@ -5,7 +5,7 @@ import numpy as np
 from milp.core.arrays import Floats
 from milp.core.instance import Instance, Sense
 from milp.core.tree import Tree
-from milp.results.merges import merge_of_edges
+from milp.results.ancestors import lowest_common_ancestors
 
 # Tied heights are set this many floating-point numbers apart, or about 1e-13 of their value.
 _TIE_STEP = 512
@@ -28,7 +28,7 @@ def mean_heights(tree: Tree, instance: Instance, sense: Sense) -> Floats:
     parent is raised to its child.
     """
     n = tree.n
-    merges = merge_of_edges(tree, instance.tails, instance.heads) - n
+    merges = lowest_common_ancestors(tree, instance.tails, instance.heads) - n
     pairs = tree.sizes[tree.children].prod(axis=1)
     means = np.bincount(merges, instance.weights, n - 1) / pairs
     heights = np.abs(means - ground(instance, sense)).tolist()

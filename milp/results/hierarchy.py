@@ -12,6 +12,7 @@ from milp.core.arrays import Floats, Ints
 from milp.core.instance import Instance, Sense
 from milp.core.tree import Tree
 from milp.results.drawing import SKETCH_LEAVES, sketch
+from milp.results.heights import mean_heights
 from milp.results.linkage import (
     by_size,
     check_cut,
@@ -125,7 +126,4 @@ class Hierarchy:
 
     @cached_property
     def _mean_heights(self) -> Floats:
-        # Imported here, since a kernel costs commands such as `score` the loading of numba.
-        from milp.results.heights import mean_heights
-
         return mean_heights(self.tree, self.instance, self.sense)

@@ -6,10 +6,10 @@ from typing import Any, Literal
 from milp.core.progress import Evidence, Progress, StopReason, relative_gap
 from milp.results.hierarchy import FORMAT_VERSION, Hierarchy
 
-__all__ = ["FORMAT_VERSION", "Result", "figure", "percentage"]
+__all__ = ["ENDINGS", "FORMAT_VERSION", "Result", "figure", "percentage"]
 
 _SMALLEST_GAP_SHOWN = 1e-6
-_ENDINGS = {
+ENDINGS = {
     "gap": "reached the gap that was asked for",
     "time_limit": "stopped at the time limit",
     "interrupted": "interrupted",
@@ -53,7 +53,7 @@ class Result(Hierarchy):
         return relative_gap(self.cost, self.bound)
 
     def overview(self) -> dict[str, str]:
-        ending = "" if self.status == "optimal" else f" ({_ENDINGS[self.stop_reason]})"
+        ending = "" if self.status == "optimal" else f" ({ENDINGS[self.stop_reason]})"
         return super().overview() | {
             "status": self.status + ending,
             "cost": figure(self.cost) + (" (maximized)" if self.sense == "maximize" else ""),

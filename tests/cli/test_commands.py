@@ -54,7 +54,7 @@ def test_clusters_from_standard_input_to_standard_output(folder, capsys, monkeyp
     assert main(["solve", "-", "--max-size", "3"]) == 0
     assert capsys.readouterr().out == expected
     assert main(["solve", "in.csv", "--clusters", "2", "-o", "out.csv"]) == 0
-    assert (folder / "out.csv").read_text(encoding="utf-8") == expected
+    assert (folder / "out.csv").read_text(encoding="utf-8-sig") == expected
 
 
 @pytest.mark.parametrize(
