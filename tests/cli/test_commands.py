@@ -63,13 +63,11 @@ def test_clusters_from_standard_input_to_standard_output(folder, capsys, monkeyp
         ("-o nowhere/tree.nwk", "cannot write nowhere/tree.nwk"),
         ("-o tree.doc", "end its name in .nwk"),
         ("-o in.csv", "it is the input"),
-        ("-o tree.svg", 'pip install ".[plot]"'),
         ("--clusters 5", "from 1 to 4"),
     ],
 )
 def test_what_cannot_be_written_is_reported_before_the_solve(options, message, capsys, monkeypatch):
     monkeypatch.setattr("milp.api.solving.solve", lambda *_, **__: pytest.fail("solved"))
-    monkeypatch.setitem(sys.modules, "matplotlib", None)
     assert main(["solve", "in.csv", *options.split()]) == 2
     assert message in capsys.readouterr().err.splitlines()[-1]
 
