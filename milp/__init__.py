@@ -27,6 +27,7 @@ _HOMES = {
     "Result": "milp.results.result",
     "Tree": "milp.core.tree",
     "InputError": "milp.core.errors",
+    "AmbiguousInput": "milp.io.questions",
     "VerificationError": "milp.core.errors",
 }
 

@@ -1,54 +1,76 @@
-"""Performing one run on this machine: claim its cores, hand it to a host, verify the answer."""
+"""Performing one run on this machine: claim its cores, watch it, verify its answer."""
 
 import os
-import subprocess
 import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import CancelledError
-from contextlib import ExitStack
 from dataclasses import replace
-from multiprocessing import Pipe
+from functools import partial
 from typing import Any
 
 from milp.bench.cores import claimed_cores
+from milp.bench.host import GRACE_SECONDS, POLL_SECONDS, Heartbeat, memory_of, run_forked
 from milp.bench.machine import this_machine
 from milp.bench.runs import Answer, Job
 from milp.bench.verification import verified
-from milp.runtime.processes import python_module, workspace
+from milp.runtime.worker import TaskFailed, Worker, ending
 
 # With no limit given, the runs on a machine share this much of its memory by their threads.
 MEMORY_SHARE = 0.8
-# A worker cannot tell when a benchmark is over, so a host that gets no more runs retires.
+# Checking a certificate comes after the time limit, and may take several times as long as solving.
+CERTIFYING_FACTOR = 12
+# A Dask worker cannot tell when a benchmark is over, so a host that gets no more runs retires.
 IDLE_SECONDS = 30.0
-_POLL_SECONDS = 0.2
 
 
-class _Host:
-    """The harness's side of `milp.bench.host`."""
-
+class _Host(Worker):
     def __init__(self, threads: int) -> None:
-        self.threads = threads
-        self._resources = ExitStack()
-        self._pipe, far_end = Pipe()
-        self._resources.enter_context(self._pipe)
         pools = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), str(threads))
-        with far_end:
-            self._resources.enter_context(workspace()).start(
-                python_module("milp.bench.host", str(far_end.fileno())),
-                pass_fds=[far_end.fileno()],
-                env=os.environ | pools,
-                stdout=subprocess.DEVNULL,
-            )
+        super().__init__(env=os.environ | pools)
+        self.threads = threads
 
-    def ask(self, job: Job, cores: list[int], while_waiting: Callable[[], None]) -> Answer:
-        self._pipe.send((job, cores, _memory_limit(job)))
-        while not self._pipe.poll(_POLL_SECONDS):
-            while_waiting()
-        answer: Answer = self._pipe.recv()
-        return answer
 
-    def close(self) -> None:
-        self._resources.close()
+class _Watch:
+    """What is known of a run, and its limits. They apply from its first heartbeat."""
+
+    def __init__(self, job: Job, check_wanted: Callable[[], None]) -> None:
+        self._job, self._check_wanted = job, check_wanted
+        factor = CERTIFYING_FACTOR if job.entrant == "certifier" else 1
+        self._allowed = factor * job.setting.time_limit + GRACE_SECONDS
+        self._memory_limit = _memory_limit(job)
+        self._pid, self._started, self._compiling, self._next_sample = 0, 0.0, 0.0, 0.0
+        self.answer: Answer | None = None
+        self.peak = 0
+
+    @property
+    def seconds(self) -> float:
+        return time.monotonic() - self._started - self._compiling if self._pid else 0.0
+
+    def note(self, report: Heartbeat | Answer) -> None:
+        if isinstance(report, Heartbeat):
+            self._started = self._started or time.monotonic()
+            self._pid, self._compiling = report
+        else:
+            self.answer = report
+            self._check_memory(report.memory or 0)
+
+    def check(self) -> None:
+        self._check_wanted()
+        if self.answer or not self._pid or self.seconds < self._next_sample:
+            return
+        self._next_sample = self.seconds + min(self.seconds, POLL_SECONDS)
+        self._check_memory(memory_of(self._job, self._pid))
+        if self.seconds > self._allowed:
+            self.answer = Answer("timeout", f"killed after {self.seconds:.1f} s", self.seconds)
+            raise TaskFailed
+
+    def _check_memory(self, held: int) -> None:
+        self.peak = max(self.peak, held)
+        if held > self._memory_limit:
+            passed = f"it passed {self._memory_limit / 2**30:.3g} GiB"
+            self.answer = Answer("memory", passed, self.seconds)
+            raise TaskFailed
 
 
 _idle: dict[_Host, threading.Timer] = {}
@@ -62,17 +84,21 @@ def perform(job: Job, is_cancelled: Callable[[], bool]) -> tuple[Answer, dict[st
         if is_cancelled():
             raise CancelledError
 
-    with claimed_cores(job.setting.threads, check_wanted) as cores, ExitStack() as on_failure:
-        host = _take_host(job.setting.threads)
-        on_failure.callback(host.close)
+    with claimed_cores(job.setting.threads, check_wanted) as cores:
+        host, watch = _take_host(job.setting.threads), _Watch(job, check_wanted)
         try:
-            answer = host.ask(job, cores, check_wanted)
-        except (EOFError, OSError):
-            return Answer("crashed", "the process that watched it was lost"), this_machine()
-        on_failure.pop_all()
+            task = partial(run_forked, job, cores)
+            cause = ending(host.call(task, progress=watch.note, watch=watch.check))
+        except TaskFailed as failure:
+            cause = str(failure)
+        else:
+            # A run that died may have left children, or half a message.
+            if not watch.answer:
+                host.close()
         _leave_idle(host)
-        answer = verified(answer, job)
-        return replace(answer, message=answer.message[:500]), this_machine()
+        answer = verified(watch.answer or Answer("crashed", cause, watch.seconds), job)
+        answer = replace(answer, message=answer.message[:500], memory=watch.peak or None)
+        return answer, this_machine()
 
 
 def retire_hosts() -> None:

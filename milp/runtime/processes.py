@@ -13,12 +13,12 @@ from typing import Any
 # The guardian reads the child's group, then waits for a second line or for the end of its pipe,
 # which comes even when the parent is killed outright.
 _GUARDIAN = """
-import os, signal, sys, time
+import os, sys, time
 group = sys.stdin.readline().strip()
 if group:
     sys.stdin.readline()
     try:
-        os.killpg(int(group), signal.SIGKILL)
+        getattr(os, "killpg", os.kill)(int(group), 9)  # Windows has no groups to kill
     except OSError:
         pass
 import shutil
@@ -28,6 +28,12 @@ for _ in range(100):  # a dying process may still add a file
         break
     time.sleep(0.01)
 """
+
+# Keeps the terminal's Ctrl-C from a child. POSIX reads the first, and Windows the second.
+_APART: dict[str, Any] = {
+    "start_new_session": True,
+    "creationflags": getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+}
 
 
 class Workspace:
@@ -43,7 +49,7 @@ class Workspace:
         assert self.process is None and self._guardian.stdin
         environment = {**popen.pop("env", os.environ), "TMPDIR": str(self.folder)}
         popen.setdefault("stdin", subprocess.DEVNULL)
-        self.process = subprocess.Popen(command, env=environment, start_new_session=True, **popen)
+        self.process = subprocess.Popen(command, env=environment, **_APART, **popen)
         self._guardian.stdin.write(b"%d\n" % self.process.pid)
         return self.process
 
@@ -52,7 +58,7 @@ class Workspace:
         if self.process:
             self.process.kill()
             # Leaving a Popen closes its pipes and reaps it. Unsent input has no reader any more.
-            with suppress(BrokenPipeError), self.process:
+            with suppress(OSError), self.process:
                 pass
 
 
@@ -66,7 +72,7 @@ def workspace() -> Iterator[Workspace]:
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
         bufsize=0,
-        start_new_session=True,
+        **_APART,
     )
     space = Workspace(folder, guardian)
     try:

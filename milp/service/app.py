@@ -13,12 +13,13 @@ from fastapi_offline import FastAPIOffline
 from starlette.requests import ClientDisconnect
 
 from milp.core.errors import InputError
+from milp.runtime.worker import TaskFailed
 from milp.service import job_routes, tool_routes
 from milp.service.answers import Refusal
 from milp.service.guard import Guard, require_token
-from milp.service.messages import Closing, TaskFailed
 from milp.service.parts import Service
 from milp.service.requests import complaint
+from milp.service.worker import Closing
 
 _PAGE = Path(__file__).parent / "page"
 _STATUSES = {

@@ -8,9 +8,9 @@ from typing import Any
 
 from fastapi import HTTPException, Request
 
-from milp.service.messages import Task, TaskFailed
+from milp.runtime.worker import Task, TaskFailed
 from milp.service.settings import Limits
-from milp.service.supervisor import POLL_SECONDS, Worker
+from milp.service.worker import POLL_SECONDS, LimitedWorker
 
 POOL_SIZE = 2
 MAX_WAITING = 256
@@ -22,9 +22,9 @@ class Pool:
         self._threads = ThreadPoolExecutor(POOL_SIZE)
         self._waiting = 0
         # Last in, first out: the second process starts only if the first is busy.
-        self._idle: LifoQueue[Worker] = LifoQueue()
+        self._idle: LifoQueue[LimitedWorker] = LifoQueue()
         for _ in range(POOL_SIZE):
-            self._idle.put(Worker(self._closing))
+            self._idle.put(LimitedWorker(self._closing))
 
     def close(self) -> None:
         self._closing.set()
@@ -55,6 +55,6 @@ class Pool:
             raise TaskFailed("stopped")
         worker = self._idle.get()
         try:
-            return worker.call(task, self._limits.task_seconds, self._limits.max_memory, stop)
+            return worker.run(task, self._limits.task_seconds, self._limits.max_memory, stop)
         finally:
             self._idle.put(worker)

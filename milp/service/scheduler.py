@@ -12,12 +12,12 @@ from fastapi import HTTPException
 
 from milp.core.errors import InputError
 from milp.core.progress import Progress
+from milp.runtime.worker import TaskFailed
 from milp.service import tasks
 from milp.service.answers import Job, JobSummary, Standing
-from milp.service.messages import Closing, TaskFailed
 from milp.service.settings import Limits
 from milp.service.store import Store
-from milp.service.supervisor import Worker
+from milp.service.worker import Closing, LimitedWorker
 
 MAX_HISTORY = 400
 _IDLE_SECONDS = 1.0
@@ -51,7 +51,7 @@ class Scheduler:
         # Held while a job changes its state, so that a cancellation cannot miss it.
         self._changed = threading.Condition()
         self._running: dict[str, _Running] = {}
-        self._warm: set[Worker] = set()
+        self._warm: set[LimitedWorker] = set()
         self._threads = [threading.Thread(target=self._serve) for _ in range(limits.workers)]
         for thread in self._threads:
             thread.start()
@@ -92,7 +92,7 @@ class Scheduler:
         return job
 
     def _serve(self) -> None:
-        with closing(Worker(self._closing)) as worker:
+        with closing(LimitedWorker(self._closing)) as worker:
             while not self._closing.is_set():
                 try:
                     self._warm_up(worker)
@@ -103,12 +103,12 @@ class Scheduler:
                     logging.getLogger("milp").error("cannot record a job: %s", error)
                     self._closing.wait(_IDLE_SECONDS)
 
-    def _warm_up(self, worker: Worker) -> None:
+    def _warm_up(self, worker: LimitedWorker) -> None:
         if not worker.alive:
             self._warm.discard(worker)
             # If this fails, so will the next job, and that has somebody to tell.
             with suppress(InputError, TaskFailed):
-                worker.call(tasks.warm_solver)
+                worker.run(tasks.warm_solver)
                 self._warm.add(worker)
 
     def _next_job(self) -> Job | None:
@@ -121,12 +121,12 @@ class Scheduler:
                 self._changed.wait(_IDLE_SECONDS)
             return job
 
-    def _run(self, worker: Worker, job: Job) -> None:
+    def _run(self, worker: LimitedWorker, job: Job) -> None:
         running, limits = self._running[job.id], self._limits
         task = partial(tasks.solve, self._store.folder(job.id), job.time_limit)
         seconds = job.time_limit + limits.task_seconds
         try:
-            ending = worker.call(task, seconds, limits.max_memory, running.stop, running.record)
+            ending = worker.run(task, seconds, limits.max_memory, running.stop, running.record)
             self._store.finish(job.id, *ending)
         except Closing:
             self._store.put_back(job.id)

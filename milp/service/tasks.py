@@ -25,8 +25,8 @@ from milp.mip.backends import check_solver
 from milp.mip.formulations import formulate
 from milp.results.linkage import check_cut
 from milp.results.result import Result
+from milp.runtime.worker import Channel
 from milp.service.answers import History, Score, Standing, State
-from milp.service.messages import Channel
 from milp.service.requests import CheckRequest, ExportRequest, JobRequest, ScoreRequest
 
 RESULT_FILE = "result.json"

@@ -25,7 +25,7 @@ def test_a_killed_server_leaves_no_solver_and_loses_no_job(start_server):
     finished = first.solve("karate")
     interrupted = first.start_hard_job(solver="highs", model="triplet", graph="gnp:25:0.5:1")
     queued = first.submit("florentine")
-    first.until(lambda: any("milp.mip.backends" in str(p.cmdline()) for p in first.descendants()))
+    first.until(lambda: any(p.children() for p in psutil.Process(first.process.pid).children()))
     family = first.descendants()
     first.process.kill()
     first.until(lambda: all(map(is_gone, family)))
@@ -50,7 +50,7 @@ def test_a_job_whose_worker_dies_fails_alone(strict_server):
     doomed = strict_server.start_hard_job()
     waiting = strict_server.submit("karate")
     for process in strict_server.descendants():
-        if "milp.service.worker" in process.cmdline():
+        if "milp.runtime.worker" in process.cmdline():
             process.kill()
     job = strict_server.ended(doomed)
     assert job["state"] == "failed" and job["error"].startswith("the worker died")
