@@ -13,4 +13,4 @@ def small_tables(monkeypatch):
 @pytest.fixture
 def weak_duals(monkeypatch, small_tables):
     """An LP that gives up at once leaves even the smallest sets to the splits."""
-    monkeypatch.setattr(relaxation.Relaxation, "_stalled", lambda _, values: bool(values))
+    monkeypatch.setattr(relaxation.Relaxation, "_stalled", lambda self, _: self.work > 0)

@@ -11,10 +11,11 @@ from operator import attrgetter
 from milp.branching.memo import Catalogue, Cluster, OutOfRoom, Split
 from milp.branching.splits import list_splits, rules_of
 from milp.core.arrays import Ints
-from milp.lp.relaxation import Dual, Point, Relaxation, Start
-from milp.lp.subgraph import subgraph_of
+from milp.graphs.subgraph import subgraph_of
+from milp.lp.dual import Dual
+from milp.lp.relaxation import Point, Relaxation
 from milp.runtime.run import Run
-from milp.runtime.threads import ALONE, Lanes
+from milp.runtime.threads import ALONE, Workers
 from milp.subsets.table import SubsetTable
 
 # Work is counted in steps of about a nanosecond, so that choices do not depend on the clock.
@@ -28,10 +29,10 @@ MAX_ASSIGNMENTS = 30_000_000
 LISTING_GROWTH = 6
 # Sets of this size recur often and take microseconds, so they are solved whatever the budget.
 TINY_SIZE = 10
-# From this size on, all threads look for the rows of a component's LP. Below it, that costs time.
-SHARED_LP_SIZE = 10**7
 # All threads list a set's splits once that has taken this many steps.
 SHARED_LISTING = 50_000
+
+Start = tuple[Point, Ints] | None
 
 
 class Effort(IntEnum):
@@ -139,26 +140,26 @@ class Descent:
             if len(matrix) <= self._shared.table_limit:
                 cluster.work_before_table = _work_before_table(matrix)
             graph = subgraph_of(matrix)
-            large = len(matrix) ** 3 + 20 * len(matrix) * len(graph.weights) >= SHARED_LP_SIZE
-            relaxation = Relaxation(graph, start, self._lanes(large and start is None))
-            for dual in relaxation.improve(goal) if effort > Effort.INHERIT else ():
+            relaxation = Relaxation(graph, start, self._lanes(start is None))
+            while effort > Effort.INHERIT and relaxation.can_improve(goal):
+                relaxation.improve(goal)
                 if start is None:
                     with self._shared.turn:
-                        self._adopt(cluster, dual)
+                        self._adopt(cluster, relaxation.lemma)
                         self._shared.publish()
                         # A better tree may have come meanwhile.
-                        relaxation.goal = goal = min(goal, cluster.cost)
+                        goal = min(goal, cluster.cost)
                 if self._run.over:
                     break
             self.work += relaxation.work
-        self._adopt(cluster, relaxation.best)
-        if relaxation.best.bound < goal and effort > Effort.INHERIT:
+        self._adopt(cluster, relaxation.lemma)
+        if relaxation.lemma.bound < goal and effort > Effort.INHERIT:
             cluster.point = relaxation.point
         if cluster.point or cluster.dual:
-            self._shared.catalogue.note_stored(relaxation.point.size(with_z=bool(cluster.point)))
+            self._shared.catalogue.note_stored((cluster.point or relaxation.lemma).nbytes)
 
-    def _lanes(self, shared: bool) -> Lanes:
-        return Lanes(self._run.options.threads, self._run) if shared else ALONE
+    def _lanes(self, shared: bool) -> Workers:
+        return Workers(self._run.options.threads, self._run.halt) if shared else ALONE
 
     def _adopt(self, cluster: Cluster, dual: Dual) -> None:
         if dual.bound > cluster.bound:
@@ -167,14 +168,14 @@ class Descent:
 
     def _list(self, cluster: Cluster, point: Point, budget: int, goal: int) -> None:
         """List the splits for this pass, and for as many later ones as looks cheap."""
-        rows, scale, value = point.dual
+        _, scale, value = point.lemma
         with self._working_on(cluster) as matrix:
             graph = subgraph_of(matrix)
             lanes = self._lanes(any(steps >= SHARED_LISTING for _, steps in cluster.listings))
             ahead = _listing_ahead(cluster.listings, goal)
             for below, limit in [ahead] * (ahead[0] > budget) + [(budget, MAX_ASSIGNMENTS)]:
                 listing, steps = list_splits(
-                    graph, rows, scale, below, limit, self._run.halt, lanes
+                    graph, point.lemma, below, limit, self._run.halt, lanes
                 )
                 self.work += WORK_PER_ASSIGNMENT * steps
                 if listing:

@@ -13,7 +13,8 @@ from milp.core.builder import TreeBuilder
 from milp.core.problem import COST_LIMIT
 from milp.core.tree import children_of
 from milp.graphs.components import Components
-from milp.lp.relaxation import Dual, Point
+from milp.lp.dual import Dual
+from milp.lp.relaxation import Point
 from milp.subsets.table import TableLemmas
 
 UNKNOWN = 2 * COST_LIMIT

@@ -10,8 +10,8 @@ import numpy as np
 from milp.branching.memo import Cluster, Part, Split
 from milp.branching.splits import cut_limits
 from milp.core.arrays import Ints
-from milp.lp.relaxation import Dual
-from milp.lp.rows import MARK_SHIFT, blank_rows, unpack
+from milp.lp.dual import Dual
+from milp.lp.rows import blank_rows
 
 
 def proof_of(components: list[Part], bounds: list[int]) -> dict[str, Ints]:
@@ -45,7 +45,7 @@ def _grounds(cluster: Cluster, need: int) -> tuple[Dual | None, list[Split]]:
     assert cluster.point
     n = len(cluster.vertices)
     limits = cut_limits(n, need)
-    return cluster.point.dual, [
+    return cluster.point.lemma, [
         split
         for split in cluster.splits
         if split.floor < need
@@ -65,10 +65,9 @@ def _arrays(
 ) -> dict[str, Ints]:
     number = {cluster: index for index, (cluster, *_) in enumerate(lemmas)}
     uses = [part for *_, parts in lemmas for part in parts] + top
-    rows = [dual.rows if dual else blank_rows() for _, _, dual, _ in lemmas]
+    none = Dual(blank_rows(), 1, 0)
+    duals = [(dual or none).arrays() for _, _, dual, _ in lemmas]
     tables = [None if dual else cluster.table for cluster, _, dual, _ in lemmas]
-    terms = _joined([r.term for r in rows])
-    ends = unpack(terms)
     return {
         "size": np.array([len(cluster.vertices) for cluster, *_ in lemmas], np.int64),
         "vertices": _joined([cluster.vertices for cluster, *_ in lemmas]),
@@ -77,13 +76,7 @@ def _arrays(
         "subsets": np.array([len(table.masks) if table else 0 for table in tables], np.int64),
         "subset_mask": _joined([table.masks for table in tables if table]),
         "subset_bound": _joined([table.bounds for table in tables if table]),
-        "scale": np.array([dual.scale if dual else 1 for _, _, dual, _ in lemmas], np.int64),
-        "rows": np.array([len(r.kind) for r in rows], np.int64),
-        "row_kind": _joined([r.kind for r in rows]),
-        "row_terms": _joined([np.diff(r.start) for r in rows]),
-        "row_multiplier": _joined([r.multiplier for r in rows]),
-        **dict(zip(("term_from", "term_to", "term_witness"), ends, strict=True)),
-        "term_mark": terms >> MARK_SHIFT,
+        **{name: _joined([dual[name] for dual in duals]) for name in none.arrays()},
         "uses": np.array([len(parts) for *_, parts in lemmas] + [len(top)], np.int64),
         "use_lemma": np.array([number[part.cluster] for part in uses], np.int64),
         "use_positions": _joined([part.positions for part in uses]),

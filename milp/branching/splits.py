@@ -9,28 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from milp.core.arrays import Ints
-from milp.lp.rows import DETOUR, LEAST, Rows, dual_value, unpack
-from milp.lp.subgraph import Subgraph
+from milp.graphs.subgraph import Subgraph
+from milp.lp.dual import Dual, Prices
 from milp.runtime.compiler import helper, kernel
-from milp.runtime.threads import Lanes
+from milp.runtime.threads import Workers
 
 UNSET = 2
-
-
-class Prices(NamedTuple):
-    """What a split pays on top of the dual's value.
-
-    Cutting edge e pays `cut[e]`. Keeping it whole on the other side from k pays `apart[k, e]`.
-    Row r pays `multiplier[r]` for each cut term past its allowance: `excess[r]` counts them, from
-    minus the allowance up. The rows of edge e are `row[first[e]:first[e + 1]]`.
-    """
-
-    cut: Ints
-    apart: Ints
-    multiplier: Ints
-    excess: Ints
-    first: Ints
-    row: Ints
 
 
 class Rules(NamedTuple):
@@ -68,29 +52,19 @@ def rules_of(matrix: Ints, budget: int) -> Rules:
 
 
 def list_splits(
-    graph: Subgraph, rows: Rows, scale: int, budget: int, limit: int, halt: Ints, lanes: Lanes
+    graph: Subgraph, dual: Dual, budget: int, limit: int, halt: Ints, lanes: Workers
 ) -> tuple[Listing | None, int]:
     """The splits that the dual leaves to a tree below the budget, and the steps taken.
 
     There is no listing if it would take more than `limit` steps.
     """
-    m, n = len(graph.weights), len(graph.degree)
-    reduced = np.empty((m, n), np.int64)
-    room = (budget - 1) * scale - dual_value(graph, rows, scale, reduced) + 1
-    prices = Prices(
-        np.maximum(reduced, 0).sum(1),
-        np.ascontiguousarray(np.maximum(-reduced, 0).T),
-        rows.multiplier,
-        np.empty(len(rows.kind), np.int32),
-        np.zeros(m + 2, np.int64),
-        np.empty(len(rows.term), np.uint32),
-    )
-    _index_rows(rows, graph.edge, prices)
+    n, prices = len(graph.degree), dual.prices(graph)
+    room = (budget - 1) * dual.scale - dual.value + 1
     rules = rules_of(graph.matrix, budget)
     capacity = limit // 256 + 16
 
     def listed(*share: int) -> tuple[Listing | None, int]:
-        own = prices._replace(excess=prices.excess.copy())
+        own = prices._replace(allowance=prices.allowance.copy())
         found = Listing(np.empty((capacity, n), np.int8), *np.empty((2, capacity), np.int64))
         count, steps = _assign_sides(graph, own, rules, room, limit, halt, found, *share)
         return (Listing(*(field[:count] for field in found)) if count >= 0 else None), steps
@@ -99,22 +73,6 @@ def list_splits(
     if not all(parts) or sum(steps) > limit:
         return None, sum(steps)
     return Listing(*map(np.concatenate, zip(*parts, strict=True))), sum(steps)
-
-
-@kernel
-def _index_rows(rows: Rows, edge: Ints, prices: Prices) -> None:
-    """A detour's negative term is at most 1, so its other terms get an allowance of 1."""
-    for filling in range(2):
-        for r in range(len(rows.kind)):
-            detour = rows.kind[r] == DETOUR
-            prices.excess[r] = -LEAST[rows.kind[r]] - detour
-            for t in range(rows.start[r] + detour, rows.start[r + 1]):
-                a, b, _ = unpack(rows.term[t])
-                if filling:
-                    prices.row[prices.first[edge[a, b] + 1]] = r
-                prices.first[edge[a, b] + 2 - filling] += 1
-        for e in range(1, len(prices.first) * (1 - filling)):
-            prices.first[e] += prices.first[e - 1]
 
 
 @kernel
@@ -232,8 +190,8 @@ def _count_cuts(prices: Prices, edge_side: Ints, first: int, last: int, change: 
         if edge_side[e] == UNSET:
             for i in range(np.uint32(prices.first[e]), np.uint32(prices.first[e + 1])):
                 r = prices.row[i]
-                prices.excess[r] += change
-                paid += prices.multiplier[r] * (prices.excess[r] > 0)
+                prices.allowance[r] -= change
+                paid += prices.multiplier[r] * (prices.allowance[r] < 0)
     return paid
 
 

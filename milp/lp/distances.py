@@ -3,7 +3,7 @@
 import numpy as np
 
 from milp.core.arrays import Flags, Floats, Ints
-from milp.lp.subgraph import Subgraph
+from milp.graphs.subgraph import Subgraph
 from milp.runtime.compiler import approximate_kernel, helper, kernel
 
 FAR = np.float32(1e3)
@@ -21,12 +21,12 @@ def elimination_order(graph: Subgraph) -> tuple[Ints, Ints, Ints]:
 @kernel
 def _eliminate(linked: Flags, degree: Ints, gone: Flags, order: Ints, later: Ints) -> None:
     n = len(order)
-    for turn in range(n):
+    for place in range(n):
         v = -1
         for u in range(n):
             if not gone[u] and (v < 0 or degree[u] < degree[v]):
                 v = u
-        order[turn], gone[v] = v, True
+        order[place], gone[v] = v, True
         count = 0
         for u in range(n):
             if linked[v, u] and not gone[u]:
@@ -42,11 +42,11 @@ def _eliminate(linked: Flags, degree: Ints, gone: Flags, order: Ints, later: Int
 
 @approximate_kernel
 def fill_distances(
-    edge: Ints, z: Floats, toll: float, order: Ints, later: Ints, degree: Ints, distance: Floats
+    edge: Ints, z: Floats, penalty: float, order: Ints, later: Ints, degree: Ints, distance: Floats
 ) -> None:
-    """distance[i, j, k]: the least sum of z[e, k] + toll over the paths from i to j.
+    """distance[i, j, k]: the least sum of z[e, k] + penalty over the paths from i to j.
 
-    Elimination does the work of Floyd and Warshall on the fill only, with k as the vector lane.
+    Elimination does the work of Floyd and Warshall on the fill only, with k as the vector's index.
     """
     n = len(order)
     for i in range(n):
@@ -54,21 +54,21 @@ def fill_distances(
             e = edge[i, j]
             if e >= 0:
                 for k in range(n):
-                    distance[i, j, k] = z[e, k] + np.float32(toll)
+                    distance[i, j, k] = z[e, k] + np.float32(penalty)
             else:
                 for k in range(n):
                     distance[i, j, k] = FAR * (i != j)
-    for turn in range(n):
-        v = order[turn]
+    for place in range(n):
+        v = order[place]
         for i in range(degree[v]):
             for j in range(degree[v]):
                 a, b = later[v, i], later[v, j]
                 if a != b:
                     _shorten(distance, a, v, b)
-    for turn in range(n - 2, -1, -1):
-        v = order[turn]
-        for later_turn in range(turn + 1, n):
-            target = order[later_turn]
+    for place in range(n - 2, -1, -1):
+        v = order[place]
+        for later_place in range(place + 1, n):
+            target = order[later_place]
             for i in range(degree[v]):
                 a = later[v, i]
                 if a != target:
@@ -84,10 +84,10 @@ def _shorten(distance: Floats, a: int, via: int, b: int) -> None:
 
 
 @approximate_kernel
-def sort_by_witness(distance: Floats, direct: Floats, lane: int, lanes: int) -> None:
+def sort_by_witness(distance: Floats, direct: Floats, worker: int, workers: int) -> None:
     """Copy the distances to `direct[k, i, j]`."""
     n = len(distance)
-    for i in range(lane * n // lanes, (lane + 1) * n // lanes):
+    for i in range(worker * n // workers, (worker + 1) * n // workers):
         for k in range(n):
             for j in range(n):
                 direct[k, i, j] = distance[i, j, k]
@@ -95,7 +95,7 @@ def sort_by_witness(distance: Floats, direct: Floats, lane: int, lanes: int) -> 
 
 @approximate_kernel
 def transfer_witnesses(
-    graph: Subgraph, choices: int, turn: int, distance: Floats, direct: Floats, witnesses: Ints
+    graph: Subgraph, choices: int, seed: int, distance: Floats, direct: Floats, witnesses: Ints
 ) -> None:
     """Put bounds in `distance[k, i, j]` that are tighter than the direct ones.
 
@@ -109,7 +109,7 @@ def transfer_witnesses(
             for j in range(n):
                 distance[k, i, j] = direct[k, i, j]
         for choice in range(min(choices, degree[k])):
-            c = neighbors[k, (turn * choices + choice) % degree[k]]
+            c = neighbors[k, (seed * choices + choice) % degree[k]]
             for i in range(n):
                 hop[i] = direct[i, c, k]
             for i in range(n):

@@ -1,146 +1,138 @@
-"""From sketches, whose terms are on any pairs of vertices, to rows on the graph's edges.
+"""Lifting: from candidate cuts, whose terms are on any pairs of vertices, to rows on the edges.
 
-A sketch is a kind, then its terms, then -1. Each term gives way to a piece whose sum is at least
-as large for every tree: a walk between the pair, or two walks by way of another witness.
+Each added term gives way to a piece whose sum is at least as large for every tree: a walk between
+the pair, or two walks by way of another witness.
 """
 
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from milp.core.arrays import Floats, Integer, Ints
+from milp.lp.candidates import END, family_and_least
 from milp.lp.rows import (
-    DETOUR,
-    MARK_SHIFT,
     MAX_TERMS,
     NEW_PIECE,
     SAME_WALK,
     SECOND_WALK,
     Rows,
     blank_rows,
+    coefficient,
+    first_rows,
     joined_rows,
+    marked,
     pack,
     unpack,
 )
-from milp.lp.subgraph import Subgraph
 from milp.runtime.compiler import approximate_kernel, helper, kernel
-from milp.runtime.threads import Lanes
+from milp.runtime.threads import Workers
 
 TIE = np.float32(1e-5)
 
 
-def with_routed(
-    rows: Rows,
-    sketches: list[Ints],
-    graph: Subgraph,
-    z: Floats,
-    toll: float,
-    distance: Floats,
-    direct: Floats,
-    lanes: Lanes,
+class Metric(NamedTuple):
+    """Under witness k, edge e has length z[e, k] + penalty, and i is `direct[k, i, j]` from j."""
+
+    edge: Ints
+    neighbors: Ints
+    degree: Ints
+    z: Floats
+    penalty: float
+    direct: Floats
+
+
+def with_lifted(
+    rows: Rows, candidates: list[Ints], metric: Metric, distance: Floats, workers: Workers
 ) -> Rows:
-    """The rows, and those of each lane's sketches that are new."""
-    most = len(rows.kind) + sum(map(len, sketches)) // 4
+    """The rows, and those of each worker's candidates that are new."""
+    most = len(rows.least) + sum(map(len, candidates)) // 4
     seen = np.zeros(2 << most.bit_length(), np.int32)
-    lanes.map(partial(_note_rows, rows, graph.edge, seen))
+    workers.map(partial(_note_rows, rows, metric.edge, seen))
 
-    def routed(lane: int, _: int) -> Rows:
-        own = sketches[lane]
-        kind, start, term, multiplier = new = blank_rows(len(own) // 4, 3 * len(own) + 999)
-        count = _route(new, own, graph, z, toll, distance, direct, seen)
-        return Rows(kind[:count], start[: count + 1], term[: start[count]], multiplier[:count])
+    def lifted(worker: int, _: int) -> Rows:
+        own = candidates[worker]
+        new = blank_rows(len(own) // 4, 3 * len(own) + 999)
+        return first_rows(new, _lift(own, metric, distance, seen, new))
 
-    return joined_rows([rows, *lanes.map(routed)])
+    return joined_rows([rows, *workers.map(lifted)])
 
 
 @kernel
-def _note_rows(rows: Rows, edge: Ints, seen: Ints, lane: int, lanes: int) -> None:
-    for r in range(lane, len(rows.kind), lanes):
+def _note_rows(rows: Rows, edge: Ints, seen: Ints, worker: int, workers: int) -> None:
+    for r in range(worker, len(rows.least), workers):
         _is_new(rows.term, rows.start[r], rows.start[r + 1], edge, seen)
 
 
 @approximate_kernel
-def _route(
-    rows: Rows,
-    sketches: Ints,
-    graph: Subgraph,
-    z: Floats,
-    toll: float,
-    distance: Floats,
-    direct: Floats,
-    seen: Ints,
-) -> int:
-    term, edge, neighbors, degree = rows.term, graph.edge, graph.neighbors, graph.degree
+def _lift(candidates: Ints, metric: Metric, distance: Floats, seen: Ints, rows: Rows) -> int:
+    """Fill `rows` while there is room, and count them. A row that grows too long is dropped."""
+    term, direct = rows.term, metric.direct
     count = place = 0
-    while place < len(sketches) and rows.start[count] + MAX_TERMS <= len(term):
-        kind, first = sketches[place], np.int64(rows.start[count])
-        end, full, place = first, first + MAX_TERMS, place + 1
-        if kind == DETOUR:
-            term[end], end, place = sketches[place], end + 1, place + 1
-        while sketches[place] >= 0:
-            i, j, k = unpack(sketches[place])
-            c, shortest = k, direct[k, i, j] - TIE
-            if distance[k, i, j] < shortest:
-                for choice in range(degree[k]):
-                    other = neighbors[k, choice]
-                    length = direct[other, i, j] + min(direct[i, k, other], direct[j, k, other])
-                    if length < shortest:
-                        c, shortest = other, length
-            end = _walk(
-                i, j, c, NEW_PIECE, edge, neighbors, degree, z, toll, direct, term, end, full
-            )
-            if c != k:
-                nearer = i if direct[i, k, c] < direct[j, k, c] else j
-                end = _walk(
-                    c,
-                    k,
-                    nearer,
-                    SECOND_WALK,
-                    edge,
-                    neighbors,
-                    degree,
-                    z,
-                    toll,
-                    direct,
-                    term,
-                    end,
-                    full,
-                )
+    while place < len(candidates) and rows.start[count] + MAX_TERMS <= len(term):
+        family, least = family_and_least(candidates[place])
+        place += 1
+        first = end = np.int64(rows.start[count])
+        full = first + MAX_TERMS
+        while candidates[place] != END:
+            i, j, k = unpack(candidates[place])
+            if coefficient(candidates[place]) < 0:
+                term[end] = candidates[place]
+                end += 1
+            else:
+                c = _best_witness(metric, distance, i, j, k)
+                end = _walk(metric, i, j, c, NEW_PIECE, term, end, full)
+                if c != k:
+                    nearer = i if direct[i, k, c] < direct[j, k, c] else j
+                    end = _walk(metric, c, k, nearer, SECOND_WALK, term, end, full)
             place += 1
         place += 1
-        if end < full and _is_new(term, first, end, edge, seen):
-            rows.kind[count], rows.start[count + 1] = kind, end
+        if end < full and _is_new(term, first, end, metric.edge, seen):
+            rows.family[count], rows.least[count], rows.start[count + 1] = family, least, end
             count += 1
     return count
 
 
 @helper
+def _best_witness(metric: Metric, distance: Floats, i: int, j: int, k: int) -> int:
+    """k, or a neighbour c for which d(i, j; c) + d(c, k; i or j) is less than d(i, j; k)."""
+    direct = metric.direct
+    best, shortest = k, direct[k, i, j] - TIE
+    if distance[k, i, j] < shortest:
+        for choice in range(metric.degree[k]):
+            c = metric.neighbors[k, choice]
+            length = direct[c, i, j] + min(direct[i, k, c], direct[j, k, c])
+            if length < shortest:
+                best, shortest = c, length
+    return best
+
+
+@helper
 def _walk(
-    here: int,
-    goal: int,
-    k: int,
-    mark: int,
-    edge: Ints,
-    neighbors: Ints,
-    degree: Ints,
-    z: Floats,
-    toll: float,
-    direct: Floats,
-    term: Ints,
-    end: Integer,
-    full: Integer,
+    metric: Metric, here: int, target: int, k: int, mark: int, term: Ints, end: Integer, full: int
 ) -> Integer:
     """Append a shortest walk under witness k. Returns the new end, which is `full` if cut short."""
-    while here != goal and end < full:
-        step, left = goal, direct[k, goal, here] + TIE - toll
-        if edge[here, goal] < 0 or z[edge[here, goal], k] > left:
-            for choice in range(degree[here]):
-                step = neighbors[here, choice]
-                if z[edge[here, step], k] + direct[k, goal, step] <= left:
-                    break
-        term[end] = mark << MARK_SHIFT | pack(here, step, k)
-        here, end, mark = step, end + 1, SAME_WALK
+    while here != target and end < full:
+        step = _next_vertex(metric, here, target, k)
+        term[end] = marked(pack(here, step, k), mark)
+        here, mark = step, SAME_WALK
+        end += 1
     return end
+
+
+@helper
+def _next_vertex(metric: Metric, here: int, target: int, k: int) -> int:
+    """A neighbour on a shortest walk: length(here, step) + d(step, target) = d(here, target)."""
+    edge, z, direct = metric.edge, metric.z, metric.direct
+    allowed = direct[k, target, here] + TIE - metric.penalty
+    if edge[here, target] >= 0 and z[edge[here, target], k] <= allowed:
+        return target
+    step = target
+    for choice in range(metric.degree[here]):
+        step = metric.neighbors[here, choice]
+        if z[edge[here, step], k] + direct[k, target, step] <= allowed:
+            break
+    return step
 
 
 @helper
@@ -151,7 +143,7 @@ def _is_new(term: Ints, first: Integer, end: Integer, edge: Ints, seen: Ints) ->
         a, b, k = unpack(term[t])
         mixed = (edge[a, b] * 1024 + k + 1) * 0x2545F4914F6CDD1D
         key += (mixed ^ mixed >> 29) * 0x1B873593CC9E2D51
-    slot, mark = key >> 20 & (len(seen) - 1), key >> 34 | 1
-    known = seen[slot] == mark
-    seen[slot] = mark
+    slot, signature = key >> 20 & (len(seen) - 1), key >> 34 | 1
+    known = seen[slot] == signature
+    seen[slot] = signature
     return not known

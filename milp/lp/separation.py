@@ -1,147 +1,115 @@
-"""Finding rows that a point z violates, as sketches for `with_routed`.
+"""Separation: the rows that a point z violates.
 
-Each kernel writes to `sketches` while there is room, and returns how much of it is then in use.
+Shortest paths extend z from edges to all pairs. The families look for candidate cuts among those
+distances, and lifting takes each back to the edges.
 """
+
+from functools import partial
 
 import numpy as np
 
 from milp.core.arrays import Floats, Ints
-from milp.lp.rows import CYCLE, DETOUR, MAX_RAYS, TREE, pack
-from milp.lp.subgraph import Subgraph
-from milp.runtime.compiler import approximate_kernel, helper, kernel
+from milp.graphs.subgraph import Subgraph
+from milp.lp.distances import (
+    elimination_order,
+    fill_distances,
+    sort_by_witness,
+    transfer_witnesses,
+)
+from milp.lp.families import stars, triples
+from milp.lp.families.detours import find_detours
+from milp.lp.families.stars import find_star
+from milp.lp.families.trees import find_trees
+from milp.lp.families.triples import find_triple, find_wedges
+from milp.lp.lifting import Metric, with_lifted
+from milp.lp.rows import Rows
+from milp.runtime.compiler import approximate_kernel, helper
+from milp.runtime.threads import Workers
 
-LONGEST_SKETCH = MAX_RAYS**2 + 2
+# A row must be violated by MARGIN plus a length penalty for each term. From cold the penalty starts
+# high, since short rows are the ones that last.
+MARGIN = 0.02
+PENALTY, FIRST_PENALTY, PENALTY_DECAY = 0.003, 0.2, 0.8
+# From cold, this many rounds look for plain rows only.
+PLAIN_ROUNDS = 3
+# How many of a witness's neighbours are tried in its place each round.
+TRANSFER_CHOICES = 6
 
 
-@kernel
-def sketch_wedges(graph: Subgraph, centres: Ints, sketches: Ints) -> int:
-    """Every path of two edges and every triangle: the rows that matter at any point."""
-    count = 0
-    for v in centres:
-        for i in range(graph.degree[v]):
-            for j in range(i):
-                a, b = graph.neighbors[v, i], graph.neighbors[v, j]
-                closed = graph.edge[a, b] >= 0
-                if count + 5 <= len(sketches) and not (closed and v > min(a, b)):
-                    count = _sketch_triple(a, v, b, closed, sketches, count)
-    return count
+class Separation:
+    """The rounds of separation on one graph. `work` counts their steps."""
+
+    def __init__(self, graph: Subgraph, workers: Workers) -> None:
+        n, m = len(graph.degree), len(graph.weights)
+        self._graph, self._workers = graph, workers
+        self._order = elimination_order(graph)
+        self._distance, self._direct = np.empty((2, n, n, n), np.float32)
+        room = 4 * m * n + 64 * n * n
+        self._buffers = np.empty((workers.count, room // workers.count), np.int64)
+        self._round = self.work = 0
+
+    def extended(self, rows: Rows, z: Floats, cold: bool) -> Rows:
+        """The rows, and new ones that z violates."""
+        graph, distance, direct = self._graph, self._distance, self._direct
+        penalty = max(PENALTY, FIRST_PENALTY * PENALTY_DECAY**self._round * cold)
+        self._round += 1
+        fill_distances(graph.edge, z, penalty, *self._order, distance)
+        self._workers.map(partial(sort_by_witness, distance, direct))
+        candidates = self._workers.map(partial(self._candidates, z, cold))
+        self.work += 12 * distance.size + 50 * sum(map(len, candidates))
+        metric = Metric(graph.edge, graph.neighbors, graph.degree, z, penalty, direct)
+        return with_lifted(rows, candidates, metric, distance, self._workers)
+
+    def _candidates(self, z: Floats, cold: bool, worker: int, workers: int) -> Ints:
+        """Those that one worker finds, around its own share of the vertices."""
+        graph, distance, seed = self._graph, self._distance, self._round
+        own, buffer = np.arange(worker, len(graph.degree), workers), self._buffers[worker]
+        every_family = not cold or self._round > PLAIN_ROUNDS
+        choices = TRANSFER_CHOICES * every_family
+        transfer_witnesses(graph, choices, seed, distance, self._direct, own)
+        if cold and self._round == 1:
+            return buffer[: find_wedges(graph, own, buffer)]
+        used = _find_in_brackets(distance, MARGIN, every_family, seed, own, buffer)
+        used = find_detours(graph, z, distance, MARGIN, own, buffer, used)
+        return buffer[: find_trees(graph, z, MARGIN, seed, own, buffer, used)]
+
+
+@approximate_kernel
+def _find_in_brackets(
+    distance: Floats, margin: float, with_stars: bool, seed: int, witnesses: Ints, candidates: Ints
+) -> int:
+    """Triples and stars, which both read the brackets of one witness at a time."""
+    n, used = len(distance), 0
+    low, high = np.empty((n, n), np.float32), np.empty((n, n), np.float32)
+    ray, gain = np.empty(n, np.uint32), np.empty(n, np.float32)
+    for k in witnesses:
+        _fill_brackets(distance, k, low, high)
+        for a in range(n):
+            if used + triples.LONGEST + stars.LONGEST > len(candidates):
+                return used
+            used = find_triple(low, high, a, k, margin, candidates, used)
+            if with_stars:
+                opening = seed * 7919 + a * 31 + k
+                used = find_star(low, high, a, k, opening, margin, ray, gain, candidates, used)
+    return used
 
 
 @helper
-def _sketch_triple(a: int, v: int, b: int, closed: bool, sketches: Ints, count: int) -> int:
-    sketches[count] = CYCLE if closed else TREE
-    sketches[count + 1], sketches[count + 2] = pack(a, v, b), pack(v, b, a)
-    sketches[count + 3] = pack(b, a, v)
-    sketches[count + 3 + closed] = -1
-    return count + 4 + closed
-
-
-@approximate_kernel
-def sketch_detours(
-    graph: Subgraph,
-    z: Floats,
-    distance: Floats,
-    margin: float,
-    witnesses: Ints,
-    sketches: Ints,
-    count: int,
-) -> int:
-    """z[ab, k] is at most any other bound on it."""
-    for k in witnesses:
-        for e in range(len(z)):
-            a, b = graph.tails[e], graph.heads[e]
-            if z[e, k] > distance[k, b, a] + margin and count + 4 <= len(sketches):
-                sketches[count], sketches[count + 3] = DETOUR, -1
-                sketches[count + 1], sketches[count + 2] = pack(a, b, k), pack(b, a, k)
-                count += 4
-    return count
-
-
-@approximate_kernel
-def sketch_triples_and_stars(
-    distance: Floats, margin: float, stars: bool, turn: int, witnesses: Ints, sketches: Ints
-) -> int:
-    """For each k, bracket "a and b join before k does" from both sides, and look for conflicts.
+def _fill_brackets(distance: Floats, k: int, low: Floats, high: Floats) -> None:
+    """Bracket "a and b join before k does" from both sides.
 
     It is at least `low` = 1 − d(a, b; k), and at most `high` = d(a, k; b) + d(k, b; a) − 1.
     """
-    n, count = len(distance), 0
-    low, high = np.empty((n, n), np.float32), np.empty((n, n), np.float32)
-    undecided, gain = np.empty(n, np.uint32), np.empty(n, np.float32)
-    for k in witnesses:
-        for a in range(n):
-            for b in range(n):
-                low[a, b] = np.float32(1) - distance[k, a, b]
-            # Whole rows first: a column of the distances would miss the cache at every step.
-            for b in range(n):
-                high[a, b] = distance[a, k, b]
-            for b in range(a):
-                high[a, b] = high[b, a] = high[b, a] + high[a, b] - np.float32(1)
-            low[a, a], high[a, a] = -1, 9
-        for a in range(n):
-            low[a, k] = low[k, a] = -1
-            high[a, k] = high[k, a] = 9
-        for a in range(n):
-            if count + 5 + LONGEST_SKETCH > len(sketches):
-                return count
-            # The b whose upper bracket is furthest below its lower one, or below 0.
-            worst, partner, found = np.float32(margin), -1, 0
-            for b in range(n):
-                violation = max(low[a, b], np.float32(0)) - high[a, b]
-                if violation > worst:
-                    worst, partner = violation, b
-                undecided[found] = b
-                found += (low[a, b] > np.float32(0.1)) & (low[a, b] < np.float32(0.9))
-            if partner >= 0:
-                count = _sketch_triple(a, k, partner, low[a, partner] > 0, sketches, count)
-            if stars and found >= 3:
-                opening = (turn * 7919 + a * 31 + k) % found
-                rays = _choose_rays(low, high, a, undecided, found, opening, margin, gain)
-                count = _sketch_star(a, k, undecided, rays, sketches, count)
-    return count
-
-
-@helper
-def _choose_rays(
-    low: Floats,
-    high: Floats,
-    hub: int,
-    candidates: Ints,
-    found: int,
-    chosen: int,
-    margin: float,
-    gain: Floats,
-) -> int:
-    """Gather the rays of a violated star at the front of `candidates`, and count them, or 0.
-
-    If r rays join the hub before k does, then r(r − 1)/2 ≥ r − 1 of their pairs do too.
-    """
-    for i in range(found):
-        gain[i] = low[hub, candidates[i]]
-    rays, violation = 0, np.float32(-1)
-    while rays < min(MAX_RAYS, found) and gain[chosen] > (0.1 if rays >= 3 else 0):
-        violation += gain[chosen]
-        ray = candidates[chosen]
-        candidates[chosen], gain[chosen] = candidates[rays], gain[rays]
-        candidates[rays] = ray
-        rays += 1
-        chosen, best = min(rays, found - 1), np.float32(-99)
-        for i in range(rays, found):
-            # A star gets no credit for what the rows of its triples will mend.
-            gain[i] -= max(high[ray, candidates[i]], low[ray, candidates[i]], np.float32(0))
-            if gain[i] > best:
-                chosen, best = i, gain[i]
-    return rays if rays >= 3 and violation > margin else 0
-
-
-@helper
-def _sketch_star(hub: int, k: int, ray: Ints, rays: int, sketches: Ints, count: int) -> int:
-    if not rays:
-        return count
-    sketches[count] = rays
-    for i in range(rays):
-        for j in range(rays):
-            a, b = np.int64(ray[i]), np.int64(ray[j])
-            sketches[count + 1 + i * rays + j] = pack(hub, a, k) if i == j else pack(a, k, b)
-    sketches[count + 1 + rays * rays] = -1
-    return count + 2 + rays * rays
+    n = len(distance)
+    for a in range(n):
+        for b in range(n):
+            low[a, b] = np.float32(1) - distance[k, a, b]
+        # Whole rows first: a column of the distances would miss the cache at every step.
+        for b in range(n):
+            high[a, b] = distance[a, k, b]
+        for b in range(a):
+            high[a, b] = high[b, a] = high[b, a] + high[a, b] - np.float32(1)
+        low[a, a], high[a, a] = -1, 9
+    for a in range(n):
+        low[a, k] = low[k, a] = -1
+        high[a, k] = high[k, a] = 9

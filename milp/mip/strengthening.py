@@ -13,7 +13,7 @@ from milp.mip.model import Rows
 from milp.runtime.run import Run
 
 if TYPE_CHECKING:
-    from milp.mip.root import Inequalities
+    from milp.lp.dual import Inequalities
 
 # A floating-point solver takes 1 − 1e-6 for 1, so it would misread rows with large factors.
 LARGEST_FACTOR = 10_000

@@ -2,18 +2,54 @@
 
 import threading
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
+import numpy as np
+
+from milp.core.arrays import Ints
 from milp.runtime.run import Run
 
 
 def side_by_side(run: Run, tasks: Sequence[Callable[[], object]]) -> None:
-    """Run each task in a thread of its own. The first failure stops the run and is raised here.
+    """Run each task in a thread of its own. The first failure stops the run and is raised here."""
+    _in_threads(tasks, partial(run.stop, "interrupted"))
 
-    The threads are daemons, unlike a pool's, so that a late kernel cannot hold up the exit.
-    """
+
+@dataclass(frozen=True)
+class Workers:
+    """Threads that share one computation, and the flag that tells their kernels to give up."""
+
+    count: int = 1
+    halt: Ints = field(default_factory=lambda: np.zeros(1, np.uint8))
+
+    @property
+    def halted(self) -> bool:
+        return bool(self.halt[0])
+
+    def at_most(self, count: int) -> "Workers":
+        return Workers(min(self.count, count), self.halt)
+
+    def map(self, task: Callable[[int, int], Any]) -> list[Any]:
+        """The results of `task(worker, count)`, for each worker."""
+        if self.count == 1:
+            return [task(0, 1)]
+        results = {}
+
+        def keep(worker: int) -> None:
+            results[worker] = task(worker, self.count)
+
+        tasks = [partial(keep, worker) for worker in range(self.count)]
+        _in_threads(tasks, partial(self.halt.fill, 1))
+        return [results[worker] for worker in range(self.count)]
+
+
+ALONE = Workers()
+
+
+def _in_threads(tasks: Sequence[Callable[[], object]], stop_others: Callable[[], None]) -> None:
+    """The threads are daemons, unlike a pool's, so that a late kernel cannot hold up the exit."""
     failures: list[BaseException] = []
 
     def guarded(task: Callable[[], object]) -> None:
@@ -21,7 +57,7 @@ def side_by_side(run: Run, tasks: Sequence[Callable[[], object]]) -> None:
             task()
         except BaseException as failure:
             failures.append(failure)
-            run.stop("interrupted")
+            stop_others()
 
     threads = [threading.Thread(target=guarded, args=(task,), daemon=True) for task in tasks[1:]]
     for thread in threads:
@@ -31,26 +67,3 @@ def side_by_side(run: Run, tasks: Sequence[Callable[[], object]]) -> None:
         thread.join()
     if failures:
         raise failures[0]
-
-
-@dataclass(frozen=True)
-class Lanes:
-    """Threads that share one computation. By default there is only the caller's."""
-
-    count: int = 1
-    run: Run | None = None
-
-    def map(self, task: Callable[[int, int], Any]) -> list[Any]:
-        """The results of `task(lane, count)`, for each lane."""
-        if self.run is None:
-            return [task(0, 1)]
-        results = {}
-
-        def keep(lane: int) -> None:
-            results[lane] = task(lane, self.count)
-
-        side_by_side(self.run, [partial(keep, lane) for lane in range(self.count)])
-        return [results[lane] for lane in range(self.count)]
-
-
-ALONE = Lanes()

@@ -8,7 +8,7 @@ import numpy as np
 from milp.core.arrays import Ints
 from milp.core.builder import TreeBuilder
 from milp.runtime.run import Run
-from milp.runtime.threads import Lanes
+from milp.runtime.threads import Workers
 from milp.subsets.fill import fill_table, sparse_splits
 from milp.subsets.search import scratch_space, search_table
 
@@ -68,7 +68,7 @@ class SubsetTable:
 
         for ones in range(BLOCK_BITS + 1):
             layer = [block for block in range(1 << BLOCK_BITS) if block.bit_count() == ones]
-            Lanes(min(self._threads, len(layer)), self._run).map(partial(fill_blocks, layer))
+            Workers(min(self._threads, len(layer)), self._run.halt).map(partial(fill_blocks, layer))
 
     def search(self, budget: int) -> None:
         """Solve the graph, or raise its bound to the budget, unless the run ends."""
@@ -76,7 +76,7 @@ class SubsetTable:
             return
         busy = np.zeros((self._threads, 32), np.int64)
         search = partial(search_table, self._matrix, self.cells, self._searched, budget, busy)
-        Lanes(self._threads, self._run).map(lambda lane, _: search(lane, self._run.halt))
+        Workers(self._threads, self._run.halt).map(lambda lane, _: search(lane, self._run.halt))
 
     def lemmas(self) -> TableLemmas:
         masks = np.flatnonzero(self._searched)

@@ -8,6 +8,7 @@ from shapes import SHAPES, shuffled
 
 import milp
 from milp.branching import descent, memo, search
+from milp.lp import relaxation
 from milp.subsets import table
 
 
@@ -46,7 +47,7 @@ def test_graphs_that_trigger_the_reductions(weak_duals, shape):
 def test_threads_that_share_a_search(monkeypatch, weak_duals, method):
     monkeypatch.setattr(search, "THREADED_SIZE", 2)
     monkeypatch.setattr(table, "SHARED_SIZE", 10)
-    monkeypatch.setattr(descent, "SHARED_LP_SIZE", 0)
+    monkeypatch.setattr(relaxation, "SHARED_WORK", 0)
     monkeypatch.setattr(descent, "SHARED_LISTING", 0)
     for seed in range(15):
         matrix = random_matrix(seed, 13, WEIGHT_KINDS[seed % 5], 0.5)

@@ -10,9 +10,9 @@ from shapes import SHAPES, shuffled
 from milp.check.common import Refusal
 from milp.check.duals import validated_dual
 from milp.core.tree import parents_of
+from milp.graphs.subgraph import subgraph_of
+from milp.lp.dual import Dual
 from milp.lp.relaxation import Relaxation
-from milp.lp.rows import MARK_SHIFT, unpack
-from milp.lp.subgraph import subgraph_of
 
 
 def proof_for(matrix, **options):
@@ -170,16 +170,18 @@ def test_a_changed_row_is_accepted_only_if_it_holds():
     accepted = refused = 0
     for low, high in ((0, 1), (0, 0.4), (0.5, 0.55)):
         rows = relaxation.violated_rows(rng.uniform(low, high, (15, 6)).astype(np.float32))
-        for r in rng.integers(len(rows.kind), size=1200):
-            terms = rows.term[rows.start[r] : rows.start[r + 1]]
-            kind, fields = rows.kind[r], np.array([*unpack(terms), terms >> MARK_SHIFT])
+        arrays = Dual(rows, 1, 0).arrays()
+        terms = np.array([arrays[f"term_{name}"] for name in ("from", "to", "witness", "mark")])
+        for r in rng.integers(len(rows.least), size=1200):
+            kind = int(arrays["row_kind"][r])
+            fields = terms[:, rows.start[r] : rows.start[r + 1]].copy()
             match rng.integers(3):
                 case 0:
                     kind = rng.integers(7)
                 case 1:
-                    fields = np.delete(fields, rng.integers(len(terms)), 1)
+                    fields = np.delete(fields, rng.integers(fields.shape[1]), 1)
                 case 2:
-                    fields[rng.integers(4), rng.integers(len(terms))] = rng.integers(6)
+                    fields[rng.integers(4), rng.integers(fields.shape[1])] = rng.integers(6)
             try:
                 validated_dual(complete, 1, *np.array([[kind], [fields.shape[1]], [1]]), *fields)
             except Refusal:

@@ -1,14 +1,16 @@
-"""Finding violated tree rows, as sketches for `with_routed`.
+"""Tree rows: z adds up to at least 1 over the edges of any tree in the graph.
 
 Some edge of a tree is cut where its vertices first split, and has them all under its ancestor.
-So the edges add up to at least 1, even if each is measured by its cheapest witness in the tree.
+So that holds even if each edge is measured by its cheapest witness in the tree.
 """
 
 import numpy as np
 
 from milp.core.arrays import Floats, Ints
-from milp.lp.rows import TREE, pack
-from milp.lp.subgraph import Subgraph
+from milp.graphs.subgraph import Subgraph
+from milp.lp.candidates import END, header
+from milp.lp.families import TREE
+from milp.lp.rows import pack
 from milp.runtime.compiler import approximate_kernel, helper
 
 MAX_EDGES = 10
@@ -17,8 +19,8 @@ APART, INSIDE = 9, 99
 
 
 @approximate_kernel
-def sketch_trees(
-    graph: Subgraph, z: Floats, margin: float, turn: int, roots: Ints, sketches: Ints, count: int
+def find_trees(
+    graph: Subgraph, z: Floats, margin: float, seed: int, roots: Ints, candidates: Ints, used: int
 ) -> int:
     """From each root take two arbitrary steps, then the steps that keep the tree shortest."""
     n, edge, neighbors, degree = len(graph.degree), graph.edge, graph.neighbors, graph.degree
@@ -27,7 +29,7 @@ def sketch_trees(
     length, total = np.empty(MAX_EDGES + 1, np.float32), np.empty(n, np.float32)
     reach, nearest = np.empty(n, np.float32), np.empty(n, np.int32)
     for root in roots:
-        if not degree[root] or count + MAX_EDGES + 2 > len(sketches):
+        if not degree[root] or used + MAX_EDGES + 2 > len(candidates):
             continue
         member[0] = root
         for u in range(n):
@@ -37,7 +39,7 @@ def sketch_trees(
             v = _best_addition(edge, z, member, anchor, length, size, reach, total)
             if size <= 2:
                 newest = member[size - 1]
-                u = neighbors[newest, (turn * 7919 + root * 31) // size % degree[newest]]
+                u = neighbors[newest, (seed * 7919 + root * 31) // size % degree[newest]]
                 v = u if reach[u] < APART else v
             if reach[v] >= APART or (size > 3 and total[v] > 1.5):
                 break
@@ -45,9 +47,9 @@ def sketch_trees(
             for j in range(1, size):
                 length[j] = min(length[j], z[edge[anchor[j], member[j]], v])
             if total[v] < 1 - margin:
-                count = _sketch_tree(edge, z, member, anchor, size, sketches, count)
+                used = _write(edge, z, member, anchor, size, candidates, used)
                 break
-    return count
+    return used
 
 
 @helper
@@ -97,14 +99,14 @@ def _best_addition(
 
 
 @helper
-def _sketch_tree(
-    edge: Ints, z: Floats, member: Ints, anchor: Ints, size: int, sketches: Ints, count: int
+def _write(
+    edge: Ints, z: Floats, member: Ints, anchor: Ints, size: int, candidates: Ints, used: int
 ) -> int:
-    sketches[count], sketches[count + size + 1] = TREE, -1
+    candidates[used], candidates[used + size + 1] = header(TREE, 1), END
     for j in range(1, size + 1):
         e, witness = edge[anchor[j], member[j]], member[0]
         for i in range(size + 1):
             if z[e, member[i]] < z[e, witness]:
                 witness = member[i]
-        sketches[count + j] = pack(anchor[j], member[j], witness)
-    return count + size + 2
+        candidates[used + j] = pack(anchor[j], member[j], witness)
+    return used + size + 2

@@ -15,6 +15,7 @@ class Subgraph(NamedTuple):
     """
 
     matrix: Ints
+    vertex_weights: Ints
     tails: Ints
     heads: Ints
     weights: Ints
@@ -23,10 +24,11 @@ class Subgraph(NamedTuple):
     degree: Ints
 
 
-def subgraph_of(matrix: Ints) -> Subgraph:
+def subgraph_of(matrix: Ints, vertex_weights: Ints | None = None) -> Subgraph:
     n, m = len(matrix), np.count_nonzero(matrix) // 2
     graph = Subgraph(
         matrix,
+        np.ones(n, np.int64) if vertex_weights is None else vertex_weights,
         np.empty(m, np.int32),
         np.empty(m, np.int32),
         np.empty(m, np.int64),
