@@ -3,7 +3,7 @@
 import html
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
@@ -21,6 +21,9 @@ from milp.results.linkage import (
     size_heights,
     subtrees,
 )
+
+if TYPE_CHECKING:
+    from milp.results.flat.communities import Communities
 
 FORMAT_VERSION = 1
 
@@ -89,8 +92,15 @@ class Hierarchy:
         check_cut(self.n, clusters, max_size)
         if max_size is not None:
             return by_size(subtrees(self.tree, self.tree.sizes[self.n :] <= max_size))
-        rank = np.argsort(np.argsort(self._size_heights))
-        return by_size(subtrees(self.tree, rank < self.n - int(clusters or 0)))
+        # Imported here, since commands such as `score` should not wait for numba.
+        from milp.results.flat.cutting import at_most, natural, split_further
+
+        if clusters is None or clusters == "auto":
+            return by_size(natural(self._communities))
+        labels = at_most(self._communities, int(clusters))
+        if labels.max() + 1 < clusters:
+            labels = split_further(self.tree, self._mean_heights, labels, int(clusters))
+        return by_size(labels)
 
     def overview(self) -> dict[str, str]:
         """The answer in words, for a terminal, a notebook or a page."""
@@ -119,6 +129,13 @@ class Hierarchy:
             f'<div style="display:flex;gap:2em;align-items:start"><table>{rows}</table>'
             f'<pre style="line-height:1.15;max-height:32em;overflow:auto">{drawing}</pre></div>'
         )
+
+    @cached_property
+    def _communities(self) -> "Communities":
+        from milp.results.flat.affinity import affinity
+        from milp.results.flat.communities import Communities
+
+        return Communities(self.tree, affinity(self.instance, self.sense))
 
     @cached_property
     def _size_heights(self) -> Floats:

@@ -1,0 +1,73 @@
+"""A given number of flat clusters, or as many as the data shows."""
+
+from itertools import islice
+
+import numpy as np
+from scipy.sparse.csgraph import connected_components
+
+from milp.core.arrays import Floats, Ints
+from milp.core.tree import Tree
+from milp.results.ancestors import lowest_common_ancestors
+from milp.results.flat.automatic import automatic
+from milp.results.flat.communities import Communities, membership, relabelled
+from milp.results.flat.merging import MAX_MERGED, largest, levels
+from milp.results.flat.moves import UNPLACED
+
+# A community with less than this share of an average cluster's volume is a crumb.
+_CRUMB = 0.02
+
+
+def at_most(communities: Communities, count: int) -> Ints:
+    """`count` clusters, or fewer if the tree has no such number of communities."""
+    labels = _enough(communities, count)
+    if count == 1 or labels.max() == UNPLACED:
+        return np.zeros_like(labels)
+    sizable = int((communities.volumes(labels) >= _CRUMB * communities.total / count).sum())
+    labels = largest(communities, labels, max(count, min(sizable, MAX_MERGED)))
+    if (merges := labels.max() + 1 - count) > 0:
+        level = next(islice(levels(communities, labels), merges, None))
+        labels = relabelled(labels, level.cluster)
+    return _all_placed(communities, communities.settled(labels))
+
+
+def natural(communities: Communities) -> Ints:
+    """What no cluster attracts stays apart, one cluster for each connected component."""
+    labels = automatic(communities).copy()
+    rest = np.flatnonzero(labels == UNPLACED)
+    parts = connected_components(communities.graph[rest][:, rest] > 0, directed=False)[1]
+    labels[rest] = labels.max() + 1 + parts
+    return labels
+
+
+def split_further(tree: Tree, heights: Floats, labels: Ints, count: int) -> Ints:
+    """Make `count` clusters of fewer, by undoing the highest merges inside them."""
+    leaves = np.lexsort((tree.starts[: tree.n], labels))
+    apart = heights[lowest_common_ancestors(tree, leaves[:-1], leaves[1:]) - tree.n]
+    apart[np.diff(labels[leaves]) != 0] = np.inf
+    opens = np.zeros(tree.n, np.int64)
+    opens[1 + np.argsort(-apart, kind="stable")[: count - 1]] = 1
+    return np.cumsum(opens)[np.argsort(leaves)]
+
+
+def _enough(communities: Communities, count: int) -> Ints:
+    """The communities at the first resolution that gives `count` sizable ones, or else the most."""
+    crumb = _CRUMB * communities.total / count
+    best, most = communities.at(1.0), 0
+    # At a resolution past `count`, a cluster of average volume has no modularity left.
+    for doublings in range(count.bit_length() + 2):
+        labels = communities.at(2.0**doublings)
+        if (sizable := (communities.volumes(labels) >= crumb).sum()) > most:
+            best, most = labels, sizable
+        if sizable >= count:
+            break
+    return best
+
+
+def _all_placed(communities: Communities, labels: Ints) -> Ints:
+    """What no cluster attracts goes to the smallest of those that repel it least."""
+    rest = np.flatnonzero(labels == UNPLACED)
+    by_volume = np.argsort(communities.volumes(labels))
+    links = (communities.graph[rest] @ membership(labels))[:, by_volume]
+    placed = labels.copy()
+    placed[rest] = by_volume[links.argmax(axis=1)] if links.nnz else by_volume[0]
+    return placed
