@@ -23,7 +23,7 @@ from milp.results.linkage import (
 )
 
 if TYPE_CHECKING:
-    from milp.results.flat.communities import Communities
+    from milp.results.flat.cutting import Cutter
 
 FORMAT_VERSION = 1
 
@@ -92,15 +92,9 @@ class Hierarchy:
         check_cut(self.n, clusters, max_size)
         if max_size is not None:
             return by_size(subtrees(self.tree, self.tree.sizes[self.n :] <= max_size))
-        # Imported here, since commands such as `score` should not wait for numba.
-        from milp.results.flat.cutting import at_most, natural, split_further
-
         if clusters is None or clusters == "auto":
-            return by_size(natural(self._communities))
-        labels = at_most(self._communities, int(clusters))
-        if labels.max() + 1 < clusters:
-            labels = split_further(self.tree, self._mean_heights, labels, int(clusters))
-        return by_size(labels)
+            return by_size(self._cutter.natural())
+        return by_size(self._cutter.into(int(clusters)))
 
     def overview(self) -> dict[str, str]:
         """The answer in words, for a terminal, a notebook or a page."""
@@ -131,11 +125,11 @@ class Hierarchy:
         )
 
     @cached_property
-    def _communities(self) -> "Communities":
-        from milp.results.flat.affinity import affinity
-        from milp.results.flat.communities import Communities
+    def _cutter(self) -> "Cutter":
+        # Imported here, since commands such as `score` should not wait for numba.
+        from milp.results.flat.cutting import Cutter
 
-        return Communities(self.tree, affinity(self.instance, self.sense))
+        return Cutter(self.tree, self.instance, self.sense)
 
     @cached_property
     def _size_heights(self) -> Floats:

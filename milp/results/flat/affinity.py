@@ -7,6 +7,8 @@ from milp.core.instance import Instance, Sense
 
 # In a full matrix each vertex keeps this many neighbours, times the square root of their number.
 _NEIGHBORS = 3
+# Beside the largest weight, less than this would underflow in a product of volumes.
+_NEGLIGIBLE = 1e-100
 
 
 def affinity(instance: Instance, sense: Sense) -> csr_array:
@@ -15,13 +17,14 @@ def affinity(instance: Instance, sense: Sense) -> csr_array:
     scale = np.abs(instance.weights).max(initial=0)
     closeness = instance.weights / (scale if sense == "minimize" else -scale)
     half = csr_array((closeness, (tails, heads)), shape=(n, n))
+    half.data[np.abs(half.data) < _NEGLIGIBLE] = 0
     if n > 2 and 4 * instance.m >= n * (n - 1):
         half = _nearest(half + half.T)
     return (half + half.T).tocsr()
 
 
 def _nearest(full: csr_array) -> csr_array:
-    """Each vertex shares a weight of 1 among its nearest, by how much nearer they are than the rest.
+    """Each vertex shares a weight of 1 among its nearest, by their margin over the others.
 
     That holds alike for distances and for similarities on any scale, and an outlier weighs as much
     as any other vertex.

@@ -73,7 +73,7 @@ def _typical_density(communities: Communities, labels: Ints) -> float:
     """That between a community and its closest neighbour, on average over the volume."""
     links, volumes = communities.links(labels), communities.volumes(labels)
     between = links - diags_array(links.diagonal())
-    closest = (between @ diags_array(1 / np.maximum(volumes, 1e-100))).max(axis=1)
+    closest = (between @ diags_array(1 / volumes)).max(axis=1)
     return float(closest.sum())
 
 

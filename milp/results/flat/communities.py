@@ -35,7 +35,8 @@ class Communities:
             if self.total:
                 modularity = self._inside - resolution * self._volume**2 / self.total
                 _choose_subtrees(self._children, modularity, np.zeros(len(labels)), labels)
-            self._found[resolution] = self.settled(labels[: len(self.degrees)], resolution)
+            chosen = np.where(self.degrees > 0, labels[: len(self.degrees)], UNPLACED)
+            self._found[resolution] = self.settled(chosen, resolution)
         return self._found[resolution]
 
     def settled(self, labels: Ints, resolution: float = NORMALIZED_CUT) -> Ints:

@@ -1,23 +1,72 @@
 """A given number of flat clusters, or as many as the data shows."""
 
+from functools import cached_property
 from itertools import islice
 
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
 from milp.core.arrays import Floats, Ints
+from milp.core.instance import Instance, Sense
 from milp.core.tree import Tree
 from milp.results.ancestors import lowest_common_ancestors
+from milp.results.flat.affinity import affinity
 from milp.results.flat.automatic import automatic
 from milp.results.flat.communities import Communities, membership, relabelled
 from milp.results.flat.merging import MAX_MERGED, largest, levels
 from milp.results.flat.moves import UNPLACED
+from milp.results.heights import mean_heights
+from milp.results.linkage import subtrees
 
 # A community with less than this share of an average cluster's volume is a crumb.
 _CRUMB = 0.02
+# Heights within this factor were tied, and only set apart.
+_TIED = 1 + 1e-6
 
 
-def at_most(communities: Communities, count: int) -> Ints:
+class Cutter:
+    """The cuts of one tree, which share their work. Clusters are numbered in no special order."""
+
+    def __init__(self, tree: Tree, instance: Instance, sense: Sense) -> None:
+        self._tree, self._instance, self._sense = tree, instance, sense
+        self._communities = Communities(tree, affinity(instance, sense))
+
+    def into(self, count: int) -> Ints:
+        labels = _at_most(self._communities, count)
+        return labels if labels.max() + 1 == count else self._split_further(labels, count)
+
+    def natural(self) -> Ints:
+        """What no cluster attracts stays apart, one cluster for each connected component."""
+        if not self._communities.total:
+            return self._closer_than_average()
+        labels = automatic(self._communities).copy()
+        rest = np.flatnonzero(labels == UNPLACED)
+        attracts = self._communities.graph[rest][:, rest] > 0
+        labels[rest] = labels.max() + 1 + connected_components(attracts, directed=False)[1]
+        return labels
+
+    @cached_property
+    def _heights(self) -> Floats:
+        return mean_heights(self._tree, self._instance, self._sense)
+
+    def _closer_than_average(self) -> Ints:
+        """Where weights only repel, as sparse distances do, there are no communities to find."""
+        pairs = self._tree.sizes[self._tree.children].prod(axis=1)
+        average = self._heights @ pairs / max(pairs.sum(), 1)
+        return subtrees(self._tree, self._heights <= _TIED * average)
+
+    def _split_further(self, labels: Ints, count: int) -> Ints:
+        """Make `count` clusters of fewer, by undoing the highest merges inside them."""
+        tree = self._tree
+        leaves = np.lexsort((tree.starts[: tree.n], labels))
+        apart = self._heights[lowest_common_ancestors(tree, leaves[:-1], leaves[1:]) - tree.n]
+        apart[np.diff(labels[leaves]) != 0] = np.inf
+        opens = np.zeros(tree.n, np.int64)
+        opens[1 + np.argsort(-apart, kind="stable")[: count - 1]] = 1
+        return np.cumsum(opens)[np.argsort(leaves)]
+
+
+def _at_most(communities: Communities, count: int) -> Ints:
     """`count` clusters, or fewer if the tree has no such number of communities."""
     labels = _enough(communities, count)
     if count == 1 or labels.max() == UNPLACED:
@@ -28,25 +77,6 @@ def at_most(communities: Communities, count: int) -> Ints:
         level = next(islice(levels(communities, labels), merges, None))
         labels = relabelled(labels, level.cluster)
     return _all_placed(communities, communities.settled(labels))
-
-
-def natural(communities: Communities) -> Ints:
-    """What no cluster attracts stays apart, one cluster for each connected component."""
-    labels = automatic(communities).copy()
-    rest = np.flatnonzero(labels == UNPLACED)
-    parts = connected_components(communities.graph[rest][:, rest] > 0, directed=False)[1]
-    labels[rest] = labels.max() + 1 + parts
-    return labels
-
-
-def split_further(tree: Tree, heights: Floats, labels: Ints, count: int) -> Ints:
-    """Make `count` clusters of fewer, by undoing the highest merges inside them."""
-    leaves = np.lexsort((tree.starts[: tree.n], labels))
-    apart = heights[lowest_common_ancestors(tree, leaves[:-1], leaves[1:]) - tree.n]
-    apart[np.diff(labels[leaves]) != 0] = np.inf
-    opens = np.zeros(tree.n, np.int64)
-    opens[1 + np.argsort(-apart, kind="stable")[: count - 1]] = 1
-    return np.cumsum(opens)[np.argsort(leaves)]
 
 
 def _enough(communities: Communities, count: int) -> Ints:

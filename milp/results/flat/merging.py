@@ -35,7 +35,7 @@ def largest(communities: Communities, labels: Ints, count: int) -> Ints:
 def levels(communities: Communities, labels: Ints) -> Iterator[Level]:
     """From the communities themselves down to two clusters."""
     links = communities.links(labels).toarray() / communities.total
-    shares = np.maximum(communities.volumes(labels) / communities.total, 1e-100)
+    shares = communities.volumes(labels) / communities.total
     cluster = np.arange(len(shares))
     while len(shares) > 1:
         density = links / np.outer(shares, shares)
