@@ -13,6 +13,7 @@ from milp.core.arrays import Ints
 from milp.core.errors import InputError
 from milp.core.files import PathLike, check_writable, write_whole
 from milp.io.numbers import is_number
+from milp.io.viewer import tree_page
 from milp.results.drawing import printable
 from milp.results.heights import cophenetic_correlations
 from milp.results.hierarchy import Hierarchy
@@ -121,6 +122,7 @@ _TEXTS: dict[str, Callable[[Hierarchy, Ints | None, str], str]] = {
     **dict.fromkeys(NEWICK, _newick),
     ".json": _json,
     ".csv": _csv,
+    ".html": tree_page,
 }
 
 

@@ -30,7 +30,7 @@ def add_output_arguments(parser: ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="FILE",
-        help="write .nwk, .json, .csv (a linkage, or the clusters), .svg, .png or .pdf; repeatable",
+        help="write .nwk, .json, .csv (linkage or clusters), .html, .svg, .png or .pdf; repeatable",
     )
     group.add_argument("--json", action="store_true", help="print one JSON object and nothing else")
     group.add_argument(
