@@ -1,6 +1,6 @@
-"""What the server answers with."""
+"""What the server answers with, and how a tree is asked for."""
 
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict
 
@@ -33,6 +33,8 @@ class JobSummary(_Answer):
     """What the input held, as the command line reports it."""
     time_limit: float
     certify: bool
+    options: dict[str, Any]
+    """Those that differ from their defaults, shortened for display."""
     created: str
     progress: Standing | None = None
     error: str | None = None
@@ -42,14 +44,27 @@ class Job(JobSummary):
     history: History = []
     """Seconds, cost and bound, as they moved."""
     result: dict[str, Any] | None = None
-    """As `solve --json` prints it. A job that was cancelled in mid-solve has one too."""
+    """As `solve --json` prints it. A job that was cancelled or failed in mid-solve has one too."""
 
 
-class Score(_Answer):
+class View(NamedTuple):
+    """None leaves it as the job had it."""
+
+    clusters: int | Literal["auto", "none"] | None
+    max_size: int | None
+    heights: str | None
+
+
+class Preview(_Answer):
+    read: str
     n: int
     m: int
-    total_weight: int | float
-    cost: int | float
+    weights: str
+    """Whether they are taken as similarities or as distances."""
+    names: list[str]
+    """The first few."""
+    edges: list[tuple[str, str, float]]
+    """The first few."""
 
 
 class Info(_Answer):
@@ -59,7 +74,13 @@ class Info(_Answer):
     """False while workers load or compile their kernels. Jobs are accepted meanwhile."""
     examples: list[str]
     choices: dict[str, list[str]]
+    options: dict[str, dict[str, Any]]
+    """The JSON schema of each key: of every graph, of a job, and of the other routes."""
 
 
 class Refusal(_Answer):
     detail: str
+    question: str | None = None
+    """Where the input is ambiguous."""
+    answers: list[dict[str, Any]] | None = None
+    """Each has a `label`, and the `options` to add to the request."""

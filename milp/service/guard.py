@@ -1,4 +1,4 @@
-"""Who may talk to the server: no other site's page, and no stranger."""
+"""What the server turns away at once: another site's page, a stranger, and a mistyped query."""
 
 import re
 import secrets
@@ -70,3 +70,14 @@ async def require_token(
             "this server needs its token, as Authorization: Bearer TOKEN",
             {"WWW-Authenticate": "Bearer"},
         )
+
+
+async def refuse_unused_query(request: Request) -> None:
+    """A mistyped or misplaced option would otherwise get the answer to another question."""
+    known = [parameter.alias for parameter in request.scope["route"].dependant.query_params]
+    for name in request.query_params:
+        if name not in known:
+            taken = f"takes {', '.join(known)}" if known else "takes none"
+            raise HTTPException(422, f"unknown query parameter {name[:60]!r}: this route {taken}")
+        if len(request.query_params.getlist(name)) > 1:
+            raise HTTPException(422, f"the query parameter {name!r} is given more than once")

@@ -1,30 +1,43 @@
 """The bodies that clients send. Workers parse them, so that a large one cannot stall the server.
 
-Only types are checked here. The Python interface judges the values, in the command line's words.
+The keys follow from the library's own options, less those that can name a path or a host. Only
+types are checked here. The Python interface judges the values, in the command line's words.
 """
 
 import base64
-from dataclasses import dataclass, fields
+from collections.abc import Iterable
+from dataclasses import Field as Option
+from dataclasses import fields
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    ValidationError,
+    ValidationInfo,
+    create_model,
+    field_validator,
+)
 
-from milp.core.arrays import Ints
 from milp.core.errors import InputError
 from milp.core.instance import Instance
-from milp.core.options import METHODS
+from milp.core.options import METHODS, MODELS, PORTABLE, SOLVERS, available_cores
+from milp.core.tree import Tree
 from milp.generators import builtin
-from milp.io import load, load_text
+from milp.io import load, load_text, tree_from_text
 from milp.io.reading import CHOICES, Reading
-from milp.mip.backends import SOLVERS
-from milp.mip.formulations import MODELS
+from milp.io.source import blaming
 from milp.results.drawing import printable
-from milp.results.result import Result
+from milp.results.linkage import HEIGHTS
 
 REQUEST_FILE = "request.json"
-OFFERED = CHOICES | {"method": METHODS, "solver": SOLVERS, "model": tuple(MODELS)}
-_LONGEST_NAME = 255
+OFFERED = CHOICES | {"method": METHODS, "solver": SOLVERS, "model": MODELS, "heights": HEIGHTS}
+# The keys that are no options.
+SOURCE_KEYS = {"input", "filename", "encoding", "minimize"}
+_READING = [option for option in fields(Reading) if not option.metadata.get("local")]
+_LONGEST_NAME, _LONGEST_VALUE = 255, 60
 _EXAMPLES = {"input": "a b 3\nb c 1\nc d 3\n", "tree": "((a,b),(c,d));", "model": "triplet"}
 _Word = Annotated[str, Field(max_length=_LONGEST_NAME)]
 
@@ -36,31 +49,59 @@ def _document(schema: dict[str, Any]) -> None:
     schema["examples"] = [{name: _EXAMPLES.get(name, "") for name in schema["required"]}]
 
 
-@dataclass(frozen=True, kw_only=True)
-class GraphRequest(Reading):
-    __pydantic_config__ = ConfigDict(
-        extra="forbid", json_schema_extra=_document, use_attribute_docstrings=True
+class _Body(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid", json_schema_extra=_document, use_attribute_docstrings=True, defer_build=True
     )
 
+    @field_validator("*", mode="before")
+    @classmethod
+    def _true_is_no_number(cls, value: Any, info: ValidationInfo) -> Any:
+        expected = str(cls.model_fields[info.field_name or ""].annotation)
+        if isinstance(value, bool) and "bool" not in expected:
+            raise InputError(f"{info.field_name}: this takes a value, not true or false")
+        return value
+
+
+class File(_Body):
+    """A file's bytes, where its text will not do."""
+
+    base64: str
+    filename: _Word | None = None
+
+
+# A file's text or its bytes. Never a path.
+Content = str | File
+
+
+def _keys(name: str, options: Iterable[Option[Any]]) -> Any:
+    keys: dict[str, Any] = {
+        each.name: (each.type, Field(each.default, description=each.metadata.get("summary")))
+        for each in options
+    }
+    return create_model(name, __base__=_Body, **keys)
+
+
+_ReadingKeys: Any = _keys("Reading", _READING)
+_SolvingKeys: Any = _keys("Solving", PORTABLE.values())
+
+
+class GraphRequest(_ReadingKeys):
     input: str
     """The file's text or, with no filename, a built-in name such as karate. Never a path."""
     filename: _Word | None = None
     """Hints at the format, and appears in messages."""
     encoding: Literal["text", "base64"] = "text"
-    """With base64, `input` is the file's bytes: for gzip, NumPy and text that is not UTF-8."""
+    """With base64, `input` is the file's bytes: for all that is not text in UTF-8."""
     maximize: bool | None = None
     minimize: bool | None = None
 
     @classmethod
     def stored_in(cls, folder: Path) -> Self:
         try:
-            return TypeAdapter(cls).validate_json((folder / REQUEST_FILE).read_bytes())
+            return cls.model_validate_json((folder / REQUEST_FILE).read_bytes())
         except ValidationError as error:
             raise InputError(complaint(error.errors()[0])) from None
-
-    @classmethod
-    def schema(cls) -> dict[str, Any]:
-        return TypeAdapter(cls).json_schema()
 
     @property
     def is_maximized(self) -> bool | None:
@@ -82,10 +123,10 @@ class GraphRequest(Reading):
 
     def instance(self) -> Instance:
         """`load` never sees the client's text, which it would take for a path."""
-        reading = {field.name: getattr(self, field.name) for field in fields(Reading)}
+        reading = {option.name: getattr(self, option.name) for option in _READING}
         if graph := builtin(self._builtin_name):
             return load(graph, **reading)
-        content = self.input if self.encoding == "text" else _bytes_of(self.input, "input")
+        content = self.input if self.encoding == "text" else _decoded(self.input, "input")
         try:
             return load_text(content, self.label, **reading)
         except InputError:
@@ -95,65 +136,104 @@ class GraphRequest(Reading):
                 ) from None
             raise
 
+    def bytes_of(self, key: str) -> bytes | None:
+        """The library takes bytes for a file's content, where it would take text for a path."""
+        content = getattr(self, key)
+        if isinstance(content, File):
+            return _decoded(content.base64, key)
+        return None if content is None else content.encode()
 
-@dataclass(frozen=True, kw_only=True)
-class JobRequest(GraphRequest):
+    def tree_of(self, key: str, instance: Instance | None) -> Tree | None:
+        content = self.bytes_of(key)
+        with blaming(key):
+            return None if content is None else tree_from_text(content, instance)
+
+    def chosen(self) -> dict[str, Any]:
+        """The options that differ from their defaults, each short enough for a list."""
+        keys = type(self).model_fields
+        values = dict(self) | {"maximize": self.is_maximized}
+        return {
+            name: _brief(value)
+            for name, value in values.items()
+            if name not in SOURCE_KEYS and value != keys[name].default
+        }
+
+
+class JobRequest(GraphRequest, _SolvingKeys):
     time_limit: float | None = None
     """In seconds. The default is 60, or the server's limit if that is less."""
-    gap: float = 0.0
     threads: int | None = None
     """The default, and the most that a job gets, is the server's number of cores."""
-    seed: int = 0
-    method: _Word = "auto"
-    solver: _Word | None = None
-    model: _Word | None = None
-    clusters: int | None = None
+    clusters: int | Literal["auto"] | None = None
     max_size: int | None = None
+    heights: _Word = "size"
     certify: bool = False
     """Write a certificate and check it, as `hcmilp certify` does."""
-    tree: str | None = None
-    """With `certify`, the text of a tree to judge."""
+    tree: Content | None = None
+    """With `certify`, a tree to judge."""
+    start: Content | None = None
+    """A tree to begin from."""
 
-    @property
-    def cuts(self) -> bool:
-        return self.clusters is not None or self.max_size is not None
+    def solving(self, time_limit: float) -> dict[str, Any]:
+        cores = available_cores()
+        threads = cores if self.threads is None else min(self.threads, cores)
+        given = {name: getattr(self, name) for name in PORTABLE}
+        return given | {"time_limit": time_limit, "threads": threads}
 
-    def cut(self, result: Result) -> Ints | None:
-        return result.cut(self.clusters, max_size=self.max_size) if self.cuts else None
 
-
-@dataclass(frozen=True, kw_only=True)
 class ScoreRequest(GraphRequest):
-    tree: str
-    """The text of a tree file: Newick, a linkage, or the JSON from solve."""
+    tree: Content
+    """Newick, a linkage, or the JSON from solve."""
+    labels: Content | None = None
+    """Known classes, for the purity: a name and a class a row."""
 
 
-@dataclass(frozen=True, kw_only=True)
 class ExportRequest(GraphRequest):
     model: _Word
 
 
-@dataclass(frozen=True, kw_only=True)
 class CheckRequest(GraphRequest):
-    certificate: str
+    certificate: Content
     """The certificate's bytes in base64."""
 
     @property
     def content(self) -> bytes:
-        return _bytes_of(self.certificate, "certificate")
+        given = self.certificate
+        return _decoded(given.base64 if isinstance(given, File) else given, "certificate")
+
+
+def schema_of(kind: type[BaseModel]) -> dict[str, Any]:
+    """With `File` written out in place, since the schema becomes part of another document."""
+    schema = kind.model_json_schema()
+    file = schema.pop("$defs", {}).get("File")
+    for described in schema["properties"].values():
+        if "anyOf" in described:
+            described["anyOf"] = [file if "$ref" in each else each for each in described["anyOf"]]
+    return schema
 
 
 def complaint(error: Any) -> str:
     """One line for one of pydantic's errors."""
     if isinstance(cause := error.get("ctx", {}).get("error"), InputError):
         return str(cause)
-    name = printable(str(error["loc"][-1]), 60) if error["loc"] else "the body"
-    if error["type"] == "unexpected_keyword_argument":
+    places = [place for place in error["loc"] if place not in ("query", "path")] or error["loc"]
+    name = printable(str(places[0]), _LONGEST_VALUE) if places else "the body"
+    if error["type"] == "extra_forbidden":
         return f"unknown option {name!r}"
     return f"{name}: {error['msg']}"
 
 
-def _bytes_of(text: str, name: str) -> bytes:
+def _brief(value: Any) -> Any:
+    if isinstance(value, File):
+        value = value.filename or "a file"
+    elif isinstance(value, dict):
+        value = ", ".join(f"{key}={each}" for key, each in value.items())
+    elif isinstance(value, list | tuple):
+        value = ", ".join(map(str, value))
+    return printable(" ".join(value.split()), _LONGEST_VALUE) if isinstance(value, str) else value
+
+
+def _decoded(text: str, name: str) -> bytes:
     try:
         return base64.b64decode("".join(text.split()), validate=True)
     except ValueError:

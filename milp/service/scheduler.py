@@ -17,7 +17,7 @@ from milp.service import tasks
 from milp.service.answers import Job, JobSummary, Standing
 from milp.service.settings import Limits
 from milp.service.store import Store
-from milp.service.worker import Closing, LimitedWorker
+from milp.service.worker import Closing, LimitedWorker, MemoryLimit
 
 MAX_HISTORY = 400
 _IDLE_SECONDS = 1.0
@@ -131,6 +131,7 @@ class Scheduler:
         except Closing:
             self._store.put_back(job.id)
         except (InputError, TaskFailed) as error:
-            self._store.abandon(job.id, str(error))
+            memory = isinstance(error, MemoryLimit)
+            self._store.abandon(job.id, str(error), "memory_limit" if memory else "interrupted")
         finally:
             del self._running[job.id]

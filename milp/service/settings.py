@@ -44,6 +44,13 @@ class Limits:
             if not 0 < value < math.inf:
                 raise InputError(f"--{name.replace('_', '-')} must be positive, not {value:g}")
 
+    def check_time(self, time_limit: float) -> None:
+        if time_limit > self.max_time_limit:
+            raise InputError(
+                f"the time limit of {time_limit:g} s is past this server's limit of "
+                f"{self.max_time_limit:g} s (--max-time-limit)"
+            )
+
     @property
     def task_seconds(self) -> float:
         return max(MIN_TASK_SECONDS, self.max_time_limit)

@@ -8,18 +8,21 @@ import shutil
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from milp.core.errors import InputError
+from milp.core.progress import StopReason
+from milp.service import folders
 from milp.service.answers import History, Job, JobSummary, Standing, State
+from milp.service.requests import JobRequest
 
 # Covers the jobs' folders too.
-SCHEMA_VERSION = 1
+SCHEMA_VERSION = 2
 # A job may be what brings the server down, so it is not started for ever.
 MAX_STARTS = 5
-_SCHEMA = f"""
+_SCHEMA_1 = """
 BEGIN;
 CREATE TABLE jobs (
     number INTEGER PRIMARY KEY,
@@ -37,11 +40,11 @@ CREATE TABLE jobs (
     history TEXT NOT NULL DEFAULT '[]'
 );
 CREATE INDEX jobs_by_state ON jobs (state);
-PRAGMA user_version = {SCHEMA_VERSION};
+PRAGMA user_version = 1;
 COMMIT;
 """
 _ID_BYTES = 12
-_AS_JSON = {"progress", "history"}
+_AS_JSON = {"options", "progress", "history"}
 
 
 class Store:
@@ -68,10 +71,18 @@ class Store:
         if self.state(folder.name) is None:
             shutil.rmtree(folder, ignore_errors=True)
 
-    def add(self, job_id: str, name: str, read: str, time_limit: float, certify: bool) -> None:
-        columns = "id, name, read, time_limit, certify"
-        values = job_id, name, read, time_limit, certify
-        self._write(f"INSERT INTO jobs ({columns}) VALUES (?, ?, ?, ?, ?)", *values)
+    def add(
+        self,
+        job_id: str,
+        name: str,
+        read: str,
+        time_limit: float,
+        certify: bool,
+        options: dict[str, Any],
+    ) -> None:
+        columns = "id, name, read, time_limit, certify, options"
+        values = job_id, name, read, time_limit, certify, _options_text(options)
+        self._write(f"INSERT INTO jobs ({columns}) VALUES (?, ?, ?, ?, ?, ?)", *values)
 
     def state(self, job_id: str) -> State | None:
         rows = self._read("SELECT state FROM jobs WHERE id = ?", job_id)
@@ -81,12 +92,14 @@ class Store:
         rows = self._read("SELECT * FROM jobs WHERE id = ?", job_id)
         return Job(**_decoded(rows[0])) if rows else None
 
-    def newest(self, state: State | None, limit: int, offset: int) -> list[JobSummary]:
+    def newest(self, state: State | None, search: str, limit: int, offset: int) -> list[JobSummary]:
         query = (
             f"SELECT {', '.join(JobSummary.model_fields)} FROM jobs "
-            "WHERE state = coalesce(?, state) ORDER BY number DESC LIMIT ? OFFSET ?"
+            "WHERE state = coalesce(?, state) AND matches(?, id || name || options || state || "
+            "created) ORDER BY number DESC LIMIT ? OFFSET ?"
         )
-        return [JobSummary(**_decoded(row)) for row in self._read(query, state, limit, offset)]
+        rows = self._read(query, state, search, limit, offset)
+        return [JobSummary(**_decoded(row)) for row in rows]
 
     def queue_length(self) -> int:
         return int(self._read("SELECT count(*) FROM jobs WHERE state = 'queued'")[0][0])
@@ -103,14 +116,18 @@ class Store:
     def finish(self, job_id: str, state: State, progress: Standing, history: History) -> None:
         values = state, progress.model_dump_json(), json.dumps(history), job_id
         self._write("UPDATE jobs SET state = ?, progress = ?, history = ? WHERE id = ?", *values)
+        (self.folder(job_id) / folders.INTERIM_FILE).unlink(missing_ok=True)
 
-    def abandon(self, job_id: str, error: str) -> None:
-        """End a job that has no result."""
+    def abandon(self, job_id: str, error: str, reason: StopReason) -> None:
+        """End a job whose worker could not. The best tree that it left is its result."""
+        progress, history = "null", "[]"
+        with suppress(InputError, OSError):
+            if record := folders.salvage(self.folder(job_id), reason):
+                progress, history = record.standing.model_dump_json(), json.dumps(record.history)
         self._write(
             "UPDATE jobs SET state = CASE WHEN cancelling THEN 'cancelled' ELSE 'failed' END, "
-            "error = CASE WHEN NOT cancelling THEN ? END WHERE id = ?",
-            error,
-            job_id,
+            "error = CASE WHEN NOT cancelling THEN ? END, progress = ?, history = ? WHERE id = ?",
+            *(error, progress, history, job_id),
         )
 
     def put_back(self, job_id: str) -> None:
@@ -133,7 +150,8 @@ class Store:
         self._files.mkdir(mode=0o700, exist_ok=True)
         hopeless = "SELECT id FROM jobs WHERE state = 'running' AND (cancelling OR starts >= ?)"
         for row in self._read(hopeless, MAX_STARTS):
-            self.abandon(row["id"], f"the server died {MAX_STARTS} times while this job ran")
+            error = f"the server died {MAX_STARTS} times while this job ran"
+            self.abandon(row["id"], error, "interrupted")
         self._write("UPDATE jobs SET state = 'queued' WHERE state = 'running'")
         for folder in self._files.iterdir():
             if re.fullmatch(f"[0-9a-f]{{{2 * _ID_BYTES}}}", folder.name):
@@ -179,8 +197,35 @@ def _connect(data: Path) -> sqlite3.Connection:
         raise InputError(f"the jobs in {data} have schema version {version}: use a newer hcmilp")
     connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;")
     if not version:
-        connection.executescript(_SCHEMA)
+        connection.executescript(_SCHEMA_1)
+    if version < 2:
+        _add_options(connection, data / "jobs")
+    connection.create_function("matches", 2, _matches)
     return connection
+
+
+def _add_options(connection: sqlite3.Connection, files: Path) -> None:
+    """From version 1 to 2, in one transaction."""
+    with connection:
+        connection.execute("BEGIN")
+        connection.execute("ALTER TABLE jobs ADD COLUMN options TEXT NOT NULL DEFAULT '{}'")
+        for (job_id,) in connection.execute("SELECT id FROM jobs").fetchall():
+            with suppress(InputError, OSError):
+                options = _options_text(JobRequest.stored_in(files / job_id).chosen())
+                connection.execute("UPDATE jobs SET options = ? WHERE id = ?", (options, job_id))
+        connection.execute("PRAGMA user_version = 2")
+
+
+def _options_text(options: dict[str, Any]) -> str:
+    """The time limit has a column of its own."""
+    others = {name: value for name, value in options.items() if name != "time_limit"}
+    return json.dumps(others, ensure_ascii=False)
+
+
+def _matches(search: str, text: str) -> bool:
+    """Hyphens do not count, so that CP-SAT finds cpsat."""
+    search, text = (each.casefold().replace("-", "") for each in (search, text))
+    return all(word in text for word in search.split())
 
 
 def _decoded(row: sqlite3.Row) -> dict[str, Any]:

@@ -1,51 +1,48 @@
 """What workers do. Each task reads the request in its folder and calls the Python interface."""
 
 import json
-import os
-from dataclasses import fields
+from dataclasses import replace
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 import milp
-from milp.core.errors import InputError
-from milp.core.extras import require
+from milp.api.scoring import evaluate
+from milp.core.arrays import Ints
+from milp.core.errors import InputError, VerificationError
 from milp.core.files import write_whole
-from milp.core.instance import Instance
-from milp.core.options import DEFAULT_TIME_LIMIT, Options, available_cores
+from milp.core.options import DEFAULT_TIME_LIMIT, Options
 from milp.core.problem import integer_problem
-from milp.core.progress import Progress
-from milp.core.tree import Tree
-from milp.io import load_text, summary, tree_from_text
+from milp.io import load_text, summary
 from milp.io.outputs import result_fields
 from milp.io.sense import chosen_sense
-from milp.io.source import blaming
-from milp.mip.backends import check_solver
 from milp.mip.formulations import formulate
-from milp.results.linkage import check_cut
+from milp.results.drawing import printable
+from milp.results.linkage import check_cut, check_heights
 from milp.results.result import Result
 from milp.runtime.worker import Channel
-from milp.service.answers import History, Score, Standing, State
-from milp.service.requests import CheckRequest, ExportRequest, JobRequest, ScoreRequest
+from milp.service import folders, restoring
+from milp.service.answers import History, Preview, Standing, State, View
+from milp.service.folders import Record
+from milp.service.requests import (
+    CheckRequest,
+    ExportRequest,
+    GraphRequest,
+    JobRequest,
+    ScoreRequest,
+)
+from milp.service.settings import Limits
 
-RESULT_FILE = "result.json"
-CERTIFICATE_FILE = "certificate"
-_TREE_FILE = "parents.npy"
 # Between them, these take the default method through its kernels.
 _WARM_UP = ("gnp:10:0.5:1", "karate", "gnp:18:0.5:1")
+_PREVIEW_NAMES, _PREVIEW_EDGES, _PREVIEW_WIDTH = 30, 10, 80
 
 
 def warm_reader(channel: Channel) -> None:
     milp.load("karate")
     load_text(b"a,b\nb,c\n")
-
-
-def warm_helper(channel: Channel) -> None:
-    """The page asks for a picture as soon as its job ends."""
-    warm_reader(channel)
-    for module in "matplotlib.figure", "matplotlib.backends.backend_svg":
-        require(module, extra="plot")
 
 
 def warm_solver(channel: Channel) -> None:
@@ -54,82 +51,142 @@ def warm_solver(channel: Channel) -> None:
         milp.solve(name, time_limit=1)
 
 
-def admit(folder: Path, max_time_limit: float, channel: Channel) -> dict[str, Any]:
+def read(folder: Path, channel: Channel) -> Preview:
+    request = GraphRequest.stored_in(folder)
+    instance = request.instance()
+    sense = chosen_sense(instance, request.is_maximized)
+    edges = zip(instance.tails[:_PREVIEW_EDGES], instance.heads, instance.weights, strict=False)
+
+    def name(vertex: int) -> str:
+        return printable(instance.names[vertex], _PREVIEW_WIDTH)
+
+    return Preview(
+        read=summary(instance),
+        n=instance.n,
+        m=instance.m,
+        weights="similarities" if sense == "minimize" else "distances",
+        names=[name(vertex) for vertex in range(min(instance.n, _PREVIEW_NAMES))],
+        edges=[(name(u), name(v), weight) for u, v, weight in edges],
+    )
+
+
+def admit(folder: Path, limits: Limits, channel: Channel) -> dict[str, Any]:
     """Refuse a job now rather than after its wait in the queue. Returns its columns."""
     request = JobRequest.stored_in(folder)
     time_limit = request.time_limit
     if time_limit is None:
-        time_limit = min(DEFAULT_TIME_LIMIT, max_time_limit)
-    Options(certify=request.certify, **_solve_options(request, time_limit))
-    if time_limit > max_time_limit:
-        raise InputError(
-            f"the time limit of {time_limit:g} s is past this server's limit of "
-            f"{max_time_limit:g} s (--max-time-limit)"
-        )
-    if request.solver:
-        check_solver(request.solver)
+        time_limit = min(DEFAULT_TIME_LIMIT, limits.max_time_limit)
+    Options(certify=request.certify, **request.solving(time_limit))
+    limits.check_time(time_limit)
+    check_heights(request.heights)
     instance = request.instance()
     sense = chosen_sense(instance, request.is_maximized)
     if request.model:
         formulate(request.model, integer_problem(instance, sense)[0])
-    if request.tree is not None:
-        if not request.certify:
-            raise InputError("a tree goes with certify")
-        _tree_of(request.tree, instance)
-    if request.cuts:
+    if request.tree_of("tree", instance) and not request.certify:
+        raise InputError("a tree goes with certify")
+    request.tree_of("start", instance)
+    if request.clusters is not None or request.max_size is not None:
         check_cut(instance.n, request.clusters, request.max_size)
-    _flush(folder)
-    read = summary(instance)
+    folders.flush(folder)
     return {
         "name": request.label,
-        "read": read,
+        "read": summary(instance),
         "time_limit": time_limit,
         "certify": request.certify,
+        "options": request.chosen(),
     }
 
 
 def solve(folder: Path, time_limit: float, channel: Channel) -> tuple[State, Standing, History]:
-    request = JobRequest.stored_in(folder)
-    keywords = _solve_options(request, time_limit) | channel._asdict()
-    keywords["maximize"] = request.is_maximized
-    instance = request.instance()
-    if request.certify:
-        # An interrupted attempt may have left one.
-        (folder / CERTIFICATE_FILE).unlink(missing_ok=True)
-        tree = None if request.tree is None else _tree_of(request.tree, instance)
-        result = milp.certify(instance, tree, certificate=folder / CERTIFICATE_FILE, **keywords)
-    else:
-        result = milp.solve(instance, **keywords)
-    given = {key: value for key, value in result.details.items() if key.startswith("given_")}
-    printed = result_fields(result, request.cut(result)) | given
-    write_whole(folder / RESULT_FILE, json.dumps(printed))
-    np.save(folder / _TREE_FILE, result.tree.parent)
-    _flush(folder)
-    unchecked = request.certify and not (folder / CERTIFICATE_FILE).exists()
-    state: State = "cancelled" if result.stop_reason == "interrupted" or unchecked else "done"
-    return state, Standing.model_validate(result, from_attributes=True), list(result.history)
-
-
-def save(path: Path, history: History, channel: Channel) -> None:
-    """Write a finished job's tree or picture into its folder."""
-    folder = path.parent
+    """Go on from what an earlier attempt left in the folder, if anything."""
     request = JobRequest.stored_in(folder)
     instance = request.instance()
-    stored = json.loads((folder / RESULT_FILE).read_bytes())
-    result = Result(
-        instance=instance,
-        tree=Tree(instance.names, np.load(folder / _TREE_FILE)),
-        history=tuple(Progress(*point) for point in history),
-        **{field.name: stored[field.name] for field in fields(Result) if field.name in stored},
+    left = folders.read_interim(folder)
+    earlier = left and restoring.restored(left, instance)
+    best = partial(_with_best_bound, None if request.certify else earlier)
+    keywords = request.solving(time_limit)
+    outside = Options(**keywords).method == "milp"
+    keywords |= {
+        "maximize": request.is_maximized,
+        "start": earlier.tree if earlier else request.tree_of("start", instance),
+        "log": folder / folders.LOG_FILE if outside else None,
+        "interim": lambda result: folders.write_interim(folder, _record(best(result))),
+        **channel._asdict(),
+    }
+
+    certificate = folder / folders.CERTIFICATE_FILE
+    certificate.unlink(missing_ok=True)
+    try:
+        if request.certify:
+            tree = request.tree_of("tree", instance)
+            result = milp.certify(instance, tree, certificate=certificate, **keywords)
+        else:
+            result = milp.solve(instance, **keywords)
+    except VerificationError:
+        # Nothing that this run claimed can be trusted.
+        (folder / folders.INTERIM_FILE).unlink(missing_ok=True)
+        raise
+    record = _record(
+        best(result), _cut(result, request.clusters, request.max_size), request.heights
     )
-    milp.save(result, path, request.cut(result))
+    folders.write_result(folder, record)
+    unchecked = request.certify and not certificate.exists()
+    state: State = "cancelled" if result.stop_reason == "interrupted" or unchecked else "done"
+    return state, record.standing, record.history
 
 
-def score(folder: Path, channel: Channel) -> Score:
+def _record(result: Result, clusters: Ints | None = None, heights: str = "size") -> Record:
+    given = {key: value for key, value in result.details.items() if key.startswith("given_")}
+    printed = result_fields(result, clusters, heights) | given
+    return Record(printed, result.tree.parent.tolist(), list(result.history))
+
+
+def _with_best_bound(earlier: Result | None, result: Result) -> Result:
+    """Not every method can save its work, and more time must not give a weaker bound."""
+    if not earlier or earlier.sense != result.sense or result.status == "optimal":
+        return result
+    low, high = sorted((result.bound, result.cost))
+    if low < earlier.bound < high:
+        return replace(result, bound=earlier.bound, evidence=earlier.evidence)
+    return result
+
+
+def _cut(result: Result, clusters: Any, max_size: int | None) -> Ints | None:
+    wanted = clusters is not None or max_size is not None
+    return result.cut(clusters, max_size=max_size) if wanted else None
+
+
+def save(folder: Path, history: History, view: View, path: Path, channel: Channel) -> None:
+    """Write a finished job's tree or picture."""
+    record, found = _finished(folder, tuple(history))
+    result, printed = found or restoring.without_graph(record), record.printed
+    heights = view.heights or printed.get("heights", "size")
+    clusters = _cut(result, None if view.clusters == "none" else view.clusters, view.max_size)
+    needs_graph = clusters is not None or heights != "size"
+    if not found and (needs_graph or path.suffix not in (".nwk", ".json", ".csv")):
+        raise InputError(
+            "this release reads the job's graph otherwise than the one that solved it, "
+            "so only its tree as .nwk, .json or .csv can be had: submit the graph again"
+        )
+    if "clusters" in printed and clusters is None and view.clusters != "none":
+        clusters = np.array([printed["clusters"][name] for name in result.names])
+    milp.save(result, path, clusters, heights)
+    if not found and path.suffix == ".json":
+        write_whole(path, json.dumps(json.loads(path.read_bytes()) | printed))
+
+
+@lru_cache(maxsize=1)
+def _finished(folder: Path, history: Any) -> tuple[Record, Result | None]:
+    """Kept, since the page cuts one tree again and again."""
+    record = folders.read_result(folder, history)
+    return record, restoring.result_of(JobRequest.stored_in(folder), record)
+
+
+def score(folder: Path, channel: Channel) -> dict[str, Any]:
     request = ScoreRequest.stored_in(folder)
     instance = request.instance()
-    cost = milp.score(instance, _tree_of(request.tree, instance))
-    return Score(n=instance.n, m=instance.m, total_weight=instance.total_weight, cost=cost)
+    return evaluate(instance, request.tree_of("tree", instance), labels=request.bytes_of("labels"))
 
 
 def export(path: Path, channel: Channel) -> None:
@@ -140,26 +197,3 @@ def export(path: Path, channel: Channel) -> None:
 def check(folder: Path, channel: Channel) -> Any:
     request = CheckRequest.stored_in(folder)
     return milp.check_certificate(request.instance(), request.content).to_dict()
-
-
-def _tree_of(text: str, instance: Instance) -> Tree:
-    """The Python interface would take the text for a path."""
-    with blaming("tree"):
-        return tree_from_text(text, instance)
-
-
-def _solve_options(request: JobRequest, time_limit: float) -> dict[str, Any]:
-    cores = available_cores()
-    threads = cores if request.threads is None else min(request.threads, cores)
-    named = {name: getattr(request, name) for name in ("gap", "seed", "method", "solver", "model")}
-    return named | {"time_limit": time_limit, "threads": threads}
-
-
-def _flush(folder: Path) -> None:
-    """The files reach the disk before the row that promises them."""
-    for path in (*folder.iterdir(), folder, folder.parent):
-        descriptor = os.open(path, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)

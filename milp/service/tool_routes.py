@@ -1,19 +1,25 @@
 """Routes that answer at once and keep nothing."""
 
-from collections.abc import Iterator
-from functools import partial
+from functools import cache, partial
 from importlib.metadata import version
-from typing import Any, BinaryIO, Literal
+from typing import Any, Literal
 
 from fastapi import APIRouter, Request
 from fastapi.responses import StreamingResponse
 
 from milp.generators import SHIPPED
 from milp.service import tasks
-from milp.service.answers import Info, Score
-from milp.service.parts import TheService, body
-from milp.service.requests import OFFERED, CheckRequest, ExportRequest, ScoreRequest
-from milp.service.settings import MIB
+from milp.service.answers import Info, Preview
+from milp.service.parts import TheService, attachment, body
+from milp.service.requests import (
+    OFFERED,
+    SOURCE_KEYS,
+    CheckRequest,
+    ExportRequest,
+    GraphRequest,
+    JobRequest,
+    ScoreRequest,
+)
 
 _EXAMPLES = [
     *SHIPPED,
@@ -36,10 +42,31 @@ async def info(service: TheService) -> Info:
         ready=service.scheduler.ready,
         examples=_EXAMPLES,
         choices={option: list(values) for option, values in OFFERED.items()},
+        options=_options(),
     )
 
 
-@router.post("/score", response_model=Score, openapi_extra=body(ScoreRequest))
+@cache
+def _options() -> dict[str, dict[str, Any]]:
+    def keys(*kinds: type[GraphRequest]) -> dict[str, Any]:
+        schemas = (kind.model_json_schema()["properties"] for kind in kinds)
+        return {key: one[key] for one in schemas for key in one if key not in SOURCE_KEYS}
+
+    return {
+        "graph": keys(GraphRequest),
+        "job": keys(JobRequest),
+        "tools": keys(ScoreRequest, CheckRequest),
+    }
+
+
+@router.post("/read", response_model=Preview, openapi_extra=body(GraphRequest))
+async def read(request: Request, service: TheService) -> Any:
+    """What a job would read in this input, with no solve."""
+    async with service.upload(request) as folder:
+        return await service.readers.run(partial(tasks.read, folder), request)
+
+
+@router.post("/score", response_model=dict[str, Any], openapi_extra=body(ScoreRequest))
 async def score(request: Request, service: TheService) -> Any:
     """Verify a tree against a graph, as `score --json` does."""
     async with service.upload(request) as folder:
@@ -61,12 +88,4 @@ async def export(
     async with service.upload(request) as folder:
         path = folder / f"model.{kind}"
         await service.helpers.run(partial(tasks.export, path), request)
-        # An open file outlives its folder.
-        chunks = _chunks(path.open("rb"))
-    headers = {"Content-Disposition": f'attachment; filename="{path.name}"'}
-    return StreamingResponse(chunks, headers=headers, media_type="text/plain")
-
-
-def _chunks(file: BinaryIO) -> Iterator[bytes]:
-    with file:
-        yield from iter(partial(file.read, MIB), b"")
+        return attachment(path)

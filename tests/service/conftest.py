@@ -66,6 +66,10 @@ class Server:
         self.until(lambda: self.job(job_id)["progress"])
         return job_id
 
+    def kill_workers(self):
+        for worker in psutil.Process(self.process.pid).children():
+            worker.kill()
+
     def descendants(self):
         return psutil.Process(self.process.pid).children(recursive=True)
 

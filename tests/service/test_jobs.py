@@ -42,6 +42,7 @@ def command(tmp_path, monkeypatch, capsys):
         {},
         {"maximize": True},
         {"minimize": True, "unweighted": True, "clusters": 2},
+        {"clusters": "auto", "heights": "mean"},
         {"solver": "highs", "model": "triplet"},
     ],
 )
@@ -55,11 +56,16 @@ def test_the_result_is_the_command_lines(server, command, options):
 
 def test_downloads_are_the_command_lines_files(server, command, tmp_path):
     job = server.solve(EDGES, threads=1)
-    command("solve", "g.txt", "--threads=1", "-o", "tree.nwk", "-o", "tree.csv")
+    outputs = "-o", "tree.nwk", "-o", "tree.csv"
+    command("solve", "g.txt", "--threads=1", *outputs)
     for name in ("tree.nwk", "tree.csv"):
         assert (
             server.http.get(f"/jobs/{job['id']}/{name}").content == (tmp_path / name).read_bytes()
         )
+    command("solve", "g.txt", "--threads=1", "--clusters=2", "--heights=mean", *outputs)
+    for name in ("tree.nwk", "tree.csv"):
+        answer = server.http.get(f"/jobs/{job['id']}/{name}?clusters=2&heights=mean")
+        assert answer.content == (tmp_path / name).read_bytes()
     assert "Zoë" in server.http.get(f"/jobs/{job['id']}/tree.svg").text
     assert server.http.get(f"/jobs/{job['id']}/certificate").status_code == 409
 
@@ -80,8 +86,6 @@ def test_a_files_bytes_travel_as_base64(server, content):
         (EDGES, {"gap": 2}),
         (EDGES, {"threads": 0}),
         (EDGES, {"neighbors": 0}),
-        (EDGES, {"solver": "abacus"}),
-        (EDGES, {"model": "clay"}),
         (EDGES, {"clusters": 9}),
     ],
 )
@@ -105,8 +109,13 @@ def test_bad_input_gets_the_command_lines_message(server, command, tmp_path, tex
         (b'{"input": "karate", "time_limit": NaN}', "time limit"),
         (b'{"input": "a b!", "encoding": "base64"}', "base64"),
         (b'{"input": "karate", "maximize": true, "minimize": true}', "exclude"),
+        (b'{"input": "karate", "warm_start": "nonsense"}', "warm_start"),
+        (b'{"input": "karate", "time_limit": true}', "time_limit"),
+        (b'{"input": "karate", "heights": "tall"}', "heights"),
+        (b'{"input": "karate", "solver": "abacus"}', "choose from cbc"),
+        (b'{"input": "karate", "model": "clay"}', "choose from triplet"),
     ],
-    ids=range(9),
+    ids=range(14),
 )
 def test_a_malformed_body_is_refused_in_one_line(server, body, cause):
     answer = server.http.post("/jobs", content=body)
@@ -159,6 +168,36 @@ def test_cancelling_keeps_the_tree_and_removing_leaves_nothing(server):
     assert not (server.data / "jobs" / job_id).exists()
 
 
+def test_a_job_goes_on_from_another_and_is_never_worse(server):
+    first = server.start_hard_job(seed=3)
+    assert server.http.post(f"/jobs/{first}/continue").status_code == 409
+    server.until(lambda: len(server.job(first)["history"]) > 3)
+    server.http.delete(f"/jobs/{first}")
+    before = server.ended(first)
+    assert server.http.post(f"/jobs/{first}/continue?time_limit=1e9").status_code == 422
+    # Too short to find again what the first job found.
+    second = server.http.post(f"/jobs/{first}/continue?time_limit=0.0001").json()["id"]
+    job, earlier = server.ended(second), before["result"]
+    assert job["options"] == {"seed": 3, "threads": 1, "continues": first}
+    assert earlier["bound"] <= job["result"]["bound"] < job["result"]["cost"] <= earlier["cost"]
+    assert server.job(first) == before
+
+
+def test_a_job_is_never_worse_than_its_start(server):
+    best = server.solve("karate")["result"]["newick"]
+    start = {"base64": encoded(best.encode("utf-16")), "filename": "best.nwk"}
+    job = server.solve("karate", start=start, time_limit=0.0001)
+    assert job["result"]["cost"] == 853 and job["options"] == {"start": "best.nwk"}
+
+
+def test_an_ambiguous_input_gets_a_question_whose_answers_are_keys(server):
+    body = {"input": "0 1 5\n1 0 4\n5 4 0\n", "format": "matrix"}
+    refusal = server.http.post("/read", json=body).json()
+    assert "--" not in refusal["question"]
+    answered = [server.http.post("/read", json=body | a["options"]) for a in refusal["answers"]]
+    assert [answer.json()["weights"] for answer in answered] == ["distances", "similarities"]
+
+
 def test_a_job_that_is_cancelled_while_certifying_keeps_its_tree(server):
     job_id = server.start_hard_job(certify=True)
     server.http.delete(f"/jobs/{job_id}")
@@ -171,7 +210,9 @@ def test_200_jobs_from_20_clients_all_get_their_own_answer(server):
 
     def submit(matrix):
         pairs = zip(*np.triu_indices(len(matrix), 1), strict=True)
-        return server.submit("".join(f"v{u} v{v} {matrix[u, v]:g}\n" for u, v in pairs))
+        return server.submit(
+            "".join(f"v{u} v{v} {matrix[u, v]:g}\n" for u, v in pairs), minimize=True
+        )
 
     with ThreadPoolExecutor(20) as clients:
         jobs = list(clients.map(server.ended, list(clients.map(submit, matrices))))

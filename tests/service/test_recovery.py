@@ -1,7 +1,9 @@
 """An accepted job is never lost, whatever dies."""
 
+import json
 import shutil
 import sqlite3
+import threading
 from contextlib import closing, suppress
 from pathlib import Path
 
@@ -9,8 +11,12 @@ import psutil
 import pytest
 
 import milp
-from milp.core.errors import InputError
+from milp.core.errors import InputError, VerificationError
 from milp.io import load_text
+from milp.runtime.worker import Channel
+from milp.service import tasks
+from milp.service.answers import View
+from milp.service.folders import read_interim, salvage
 from milp.service.store import MAX_STARTS, SCHEMA_VERSION, open_store
 
 
@@ -46,21 +52,37 @@ def test_a_killed_server_leaves_no_solver_and_loses_no_job(start_server):
         assert store.state(unfinished) == "queued"
 
 
-def test_a_job_whose_worker_dies_fails_alone(strict_server):
+def test_a_job_whose_worker_dies_fails_alone_and_keeps_its_tree_and_bound(strict_server):
     doomed = strict_server.start_hard_job()
     waiting = strict_server.submit("karate")
-    for process in strict_server.descendants():
-        if "milp.runtime.worker" in process.cmdline():
-            process.kill()
+    folder = strict_server.data / "jobs" / doomed
+    # Beyond the tree and the bound that every run has from the start.
+    strict_server.until(lambda: (left := read_interim(folder)) and len(left.history) > 2)
+    before = read_interim(folder).standing
+    strict_server.kill_workers()
     job = strict_server.ended(doomed)
     assert job["state"] == "failed" and job["error"].startswith("the worker died")
+    result = job["result"]
+    assert before.bound <= result["bound"] < result["cost"] <= before.cost
+    assert milp.score("gnp:150:0.3:1", result["newick"]) == result["cost"]
     assert strict_server.ended(waiting)["result"]["cost"] == 853
-    assert strict_server.solve("a b\n")["state"] == "done"
+
+
+def test_a_run_that_fails_verification_leaves_no_result(tmp_path, monkeypatch):
+    def refuse(*arguments):
+        assert read_interim(tmp_path).standing.status == "optimal"
+        raise VerificationError("refused")
+
+    monkeypatch.setattr("milp.api.certifying.check_certificate", refuse)
+    (tmp_path / "request.json").write_text('{"input": "path:4", "certify": true}')
+    with pytest.raises(VerificationError):
+        tasks.solve(tmp_path, 60, Channel(threading.Event(), lambda point: None))
+    assert salvage(tmp_path, "interrupted") is None
 
 
 def new_job(store):
     job_id = store.new_folder().name
-    store.add(job_id, "graph", "read it", 1, False)
+    store.add(job_id, "graph", "read it", 1, False, {})
     return job_id
 
 
@@ -100,6 +122,38 @@ def test_a_data_folder_of_version_1_is_served_and_its_queue_finished(start_serve
     server, graph = start_server("--workers", "1"), load_text("a b 3\nb c 1\nc d 3\n")
     queued, done = (job["id"] for job in server.http.get("/jobs").json())
     assert server.job(done)["result"]["cost"] == 16
+    assert server.job(done)["options"] == {"certify": True}
     assert milp.score(graph, server.http.get(f"/jobs/{done}/tree.nwk").text) == 16
     assert milp.check_certificate(graph, server.http.get(f"/jobs/{done}/certificate").content).valid
     assert server.ended(queued)["result"]["cost"] == 48
+    assert server.http.get(f"/jobs/{done}/tree.json?clusters=2").json()["clusters"].keys() == {
+        *"abcd"
+    }
+
+
+@pytest.mark.parametrize(
+    ("graph", "whole"),
+    [
+        # Directed, so it needs `combine` now, and only the mean gives the stored cost.
+        ("a b 2\nb a 4\nb c 1\nc d 3\n", True),
+        ("a b 3\nb c 1\nc d 3\nd e 1\n", False),
+        ("graph [", False),
+    ],
+)
+def test_a_stored_tree_opens_even_if_its_graph_is_now_read_otherwise(tmp_path, graph, whole):
+    stored = next(Path(__file__).parent.glob("data_version_1/jobs/*/result.json")).parent
+    folder = shutil.copytree(stored, tmp_path / "job")
+    (folder / "request.json").write_text(json.dumps({"input": graph}))
+
+    def saved(name, clusters=None):
+        tasks.save(folder, [], View(clusters, None, None), tmp_path / name, None)
+        return (tmp_path / name).read_text()
+
+    assert saved("tree.nwk") == "((a,b),(c,d));\n"
+    tree = json.loads(saved("tree.json"))
+    assert (tree["cost"], tree["m"], tree["names"]) == (16, 3, [*"abcd"])
+    if whole:
+        assert saved("tree.csv", 2) == "vertex,cluster\na,0\nb,0\nc,1\nd,1\n"
+    else:
+        with pytest.raises(InputError, match="submit the graph again"):
+            saved("tree.csv", 2)

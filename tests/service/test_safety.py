@@ -5,6 +5,7 @@ import asyncio
 import httpx
 import pytest
 
+import milp
 from milp.cli.main import main
 from milp.core.errors import InputError
 from milp.service.guard import Guard
@@ -80,6 +81,36 @@ def test_a_path_in_a_request_is_only_text(server, tmp_path):
     body = {"input": "a b\nb c\n", "tree": str(tree)}
     assert server.http.post("/score", json=body).status_code == 422
     assert server.http.post("/jobs", json=body | {"certify": True}).status_code == 422
+    job = {"input": body["input"]}
+    assert server.http.post("/jobs", json=job | {"start": str(tree)}).status_code == 422
+    graph.write_text("a 1\nb 2\nc 3\n")
+    labelled = job | {"tree": tree.read_text(), "labels": graph.read_text()}
+    assert server.http.post("/score", json=labelled).status_code == 200
+    assert server.http.post("/score", json=labelled | {"labels": str(graph)}).status_code == 422
+
+
+@pytest.mark.parametrize("key", ["checkpoint", "log", "scheduler", "certificate"])
+def test_no_key_names_a_path_or_a_host(server, tmp_path, key):
+    answer = server.http.post("/jobs", json={"input": "karate", key: str(tmp_path / "made")})
+    assert (answer.status_code, answer.json()["detail"]) == (422, f"unknown option {key!r}")
+
+
+@pytest.mark.parametrize(
+    ("method", "path", "cause"),
+    [
+        ("POST", "/jobs?maximize=true", "unknown query parameter 'maximize'"),
+        ("GET", "/jobs?status=done", "takes state, search, limit, offset"),
+        ("GET", "/jobs?limit=1&limit=2", "more than once"),
+        ("GET", "/jobs?state=nonsense", "state: "),
+        ("GET", "/jobs/0/tree.csv?k=2", "unknown query parameter 'k'"),
+        ("GET", "/jobs/0/tree.csv?heights=nonsense", "heights: "),
+        ("POST", "/jobs/0/continue?time_limit=nan", "time_limit: "),
+        ("GET", "/info?x", "takes none"),
+    ],
+)
+def test_a_query_that_would_be_ignored_is_refused(server, method, path, cause):
+    answer = server.http.request(method, path, json={"input": "karate"})
+    assert answer.status_code == 422 and cause in answer.json()["detail"]
 
 
 def test_going_past_a_limit_names_it(strict_server):
@@ -99,9 +130,12 @@ def test_going_past_a_limit_names_it(strict_server):
     assert {folder.name for folder in (strict_server.data / "jobs").iterdir()} == kept
 
 
-def test_a_job_past_its_memory_fails_alone_with_that_reason(strict_server):
+def test_a_job_past_its_memory_fails_alone_and_keeps_its_tree(strict_server):
     job = strict_server.solve("gnp:40:0.5:1", solver="highs", model="ultrametric", time_limit=600)
     assert job["state"] == "failed" and "memory limit of 700 MiB" in job["error"]
+    result = job["result"]
+    assert result["stop_reason"] == "memory_limit"
+    assert 0 < result["bound"] < result["cost"] == milp.score("gnp:40:0.5:1", result["newick"])
     assert strict_server.solve("karate")["result"]["cost"] == 853
 
 

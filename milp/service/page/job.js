@@ -1,123 +1,130 @@
-// One job: its figures while it runs, and then its picture and downloads.
+// One job: its figures while it runs, and then its tree and downloads.
 
 import { drawChart } from "./chart.js";
-import { badge, call, callForJson, element, figure, say } from "./common.js";
+import {
+  badge, complain, duration, element, figure, leaveJob, make, onPress, percentage, say, showFigures,
+  showPanel, stateOf,
+} from "./common.js";
+import { optionsInWords, withLabels } from "./labels.js";
+import { call, follow, get, isActive, post } from "./server.js";
+import { boundInWords } from "./verdict.js";
 
-const POLL_SECONDS = 0.25;
-const RETRY_MILLISECONDS = 1000;
-const MAX_NEWICK = 100_000;
 const ENDINGS = {
+  proved: "Proved optimal.",
+  gap: "Stopped at the gap that you asked for.",
   time_limit: "Stopped at the time limit.",
-  interrupted: "Stopped on request.",
+  interrupted: "Stopped early.",
   memory_limit: "Stopped for lack of memory.",
+  solver_failed: "The solver failed.",
 };
-let following = new AbortController();
 let shown = null;
+let maxTimeLimit;
+// The cut that is on show, which the downloads share. Without one, it is the job's own.
+let cut = {};
+let drawTree;
 
-export function setUpJob(changed) {
-  const button = (target, action) =>
-    target.addEventListener("click", async () => {
-      target.disabled = true;
-      await action(shown).catch((error) => say("job-error", error.message));
-      target.disabled = false;
-    });
-  button(element("cancel"), ({ id }) => call(`jobs/${id}`, { method: "DELETE" }));
-  button(element("remove"), async ({ id, name }) => {
-    if (!confirm(`Remove ${name} and its results from the server?`)) return;
-    await call(`jobs/${id}?remove=true`, { method: "DELETE" });
-    location.hash = "";
-    changed();
+export function setUpJob({ limits }, removed) {
+  maxTimeLimit = limits.max_time_limit;
+  onPress(element("cancel"), () => call(`jobs/${shown.id}`, { method: "DELETE" }));
+  onPress(element("continue"), async () => {
+    const query = new URLSearchParams({ time_limit: element("more-time").value });
+    location.hash = (await post(`jobs/${shown.id}/continue?${query}`)).id;
   });
-  element("picture").addEventListener("click", ({ target }) => target.classList.toggle("zoomed"));
-  for (const target of document.querySelectorAll("[data-file]")) {
-    button(target, (job) => download(job, target.dataset.file));
+  onPress(element("remove"), async () => {
+    if (!confirm(`Remove ${shown.name} and its results from the server?`)) return;
+    await call(`jobs/${shown.id}?remove=true`, { method: "DELETE" });
+    leaveJob(`${shown.name} has been removed.`);
+    removed(shown.id);
+  });
+  element("heights").addEventListener("change", () => drawTree());
+  for (const button of document.querySelectorAll("[data-file]")) {
+    onPress(button, () => download(shown, button.dataset.file));
   }
 }
 
-export async function follow(id, ended) {
-  following.abort();
-  const { signal } = (following = new AbortController());
-  element("job").hidden = true;
-  element("empty").hidden = Boolean(id);
-  for (let wait = 0; id && !signal.aborted; wait = POLL_SECONDS) {
-    try {
-      const job = await callForJson(`jobs/${encodeURIComponent(id)}?wait=${wait}`, { signal });
-      show(job);
-      if (isActive(job)) continue;
-      ended();
-      if (job.result) await showPicture(job, signal);
-      return;
-    } catch (error) {
-      if (error.status === 404) return location.replace("#");
-      // The server may be restarting, and the job will outlive that.
-      await new Promise((later) => setTimeout(later, RETRY_MILLISECONDS));
-    }
-  }
+export async function showJob(id, signal) {
+  const [job] = await follow([id], ([latest]) => show(latest), signal);
+  if (!job.result) return;
+  cut = {};
+  element("heights").value = job.options.heights ?? "size";
+  element("more-time").value = Math.min(2 * job.time_limit, maxTimeLimit);
+  drawTree = () => showTree(job, signal).catch(complain);
+  drawTree();
 }
-
-const isActive = ({ state }) => state === "queued" || state === "running";
 
 function show(job) {
   const { progress, result } = (shown = job);
-  element("job").hidden = false;
+  const given = result?.given_cost !== undefined;
+  showPanel("job");
   say("name", job.name);
-  say("read", job.read);
-  say("job-error", job.error);
-  say("verdict", verdict(job));
-  badge(element("state"), job);
-  element("cancel").hidden = !isActive(job);
-  element("cancel").textContent = progress ? "Stop and keep the tree" : "Cancel";
+  badge(stateOf(job), element("state"));
+  say("read", job.read + (result ? `; the weights were taken as ${weightsOf(result)}` : ""));
+  say("used", optionsInWords({ ...job.options, time_limit: job.time_limit }));
+  say("job-error", withLabels(job.error ?? result?.details.solver_error ?? ""));
+  say("claim", claim(job));
+  const stop = `Stop and keep the tree${job.certify ? ", with no certificate" : ""}`;
+  say("cancel", !isActive(job) ? "" : progress ? stop : "Cancel");
+  showFigures("figures", !progress ? {} : {
+    "Best cost": figure(progress.cost),
+    Bound: figure(progress.bound),
+    Gap: percentage(progress.gap),
+    Seconds: duration(progress.seconds),
+    "Your tree's cost": given && figure(result.given_cost),
+    "Its gap, at most": given && percentage(result.given_gap),
+  });
+  const certified = result?.evidence === "checked certificate";
+  say("no-certificate", job.certify && result && !certified
+    ? "There is no certificate, because the job was stopped before its proof was checked. Give it more time to get one."
+    : "");
+  element("certificate").hidden = !certified;
+  element("log").hidden = result?.details.assisted === undefined;
   element("remove").hidden = isActive(job);
-  element("figures").hidden = !progress;
+  element("more").hidden = !result || (result.status === "optimal" && certified === job.certify);
   element("results").hidden = !result;
-  // The finished picture has this chart in it.
-  element("chart").toggleAttribute("hidden", !progress || Boolean(result));
-  if (progress) {
-    say("cost", figure(progress.cost));
-    say("bound", figure(progress.bound));
-    say("gap", progress.gap === null ? "undefined" : `${figure(100 * progress.gap, 3)}%`);
-    say("seconds", progress.seconds.toFixed(progress.seconds < 1 ? 2 : 1));
-  }
-  if (result) {
-    element("certificate").hidden = result.evidence !== "checked certificate";
-    const { newick } = result;
-    say("newick", newick.length <= MAX_NEWICK ? newick : "It is too long to show: download it.");
-  } else if (progress) drawChart(element("chart"), job.history, progress);
+  element("chart").toggleAttribute("hidden", !progress);
+  if (progress) drawChart(element("chart"), [job]);
 }
 
-function verdict({ state, progress, result, time_limit }) {
+export const weightsOf = ({ weights, sense }) =>
+  weights ?? (sense === "maximize" ? "distances" : "similarities");
+
+function claim({ state, progress, result, time_limit }) {
   if (state === "queued") {
     return "Waiting for a worker. After a new installation, they first compile for a minute or so.";
   }
   if (state === "running") return progress ? `Solving for up to ${time_limit} s…` : "Reading…";
   if (!result) return "";
-  const beats = result.sense === "maximize" ? "more" : "less";
-  const opening = result.status === "optimal" ? "Proved optimal." : ENDINGS[result.stop_reason];
-  const claim = `No tree costs ${beats} than ${figure(result.bound)}.`;
-  return `${opening ?? ""} ${claim} Evidence: ${result.evidence}. Method: ${result.method}.`;
+  const { stop_reason, evidence, method } = result;
+  return `${ENDINGS[stop_reason] ?? ""} ${boundInWords(result)} Evidence: ${evidence}. Method: ${method}.`;
 }
 
-async function showPicture({ id }, signal) {
-  const picture = element("picture");
-  picture.hidden = true;
-  say("drawing", "Drawing the tree…");
-  try {
-    const blob = await (await call(`jobs/${id}/tree.svg`, { signal })).blob();
-    URL.revokeObjectURL(picture.src);
-    picture.src = URL.createObjectURL(blob);
-    picture.hidden = false;
-    say("drawing", "");
-  } catch (error) {
-    if (!signal.aborted) say("drawing", `No picture: ${error.message}`);
-  }
+const treeQuery = (chosen = cut) => new URLSearchParams({ heights: element("heights").value, ...chosen });
+
+async function showTree({ id }, signal) {
+  const fetchTree = async (chosen) => {
+    const tree = await get(`jobs/${id}/tree.json?${treeQuery(chosen)}`, signal);
+    return { ...tree, labels: tree.clusters && tree.names.map((name) => tree.clusters[name]) };
+  };
+  const container = make("div", { className: "note" }, "Drawing the tree…");
+  element("tree").replaceChildren(container);
+  const heights = element("heights").value;
+  const tree = await fetchTree(cut).finally(() => container.replaceChildren());
+  let asked;
+  treeView(container, { ...tree, heights }, async (clusters) => {
+    const chosen = (asked = { clusters: clusters || "none" });
+    const { labels } = await fetchTree(chosen);
+    if (chosen === asked) cut = chosen;
+    return labels;
+  });
 }
 
 // A plain link could not carry the token.
 async function download({ id, name }, file) {
-  const blob = await (await call(`jobs/${id}/${file}`)).blob();
-  const link = document.createElement("a");
-  link.href = URL.createObjectURL(blob);
-  link.download = `${name.replace(/\.[a-z]+$/i, "")}.${file === "certificate" ? "cert" : file}`;
+  const query = file.startsWith("tree.") ? `?${treeQuery()}` : "";
+  const blob = await (await call(`jobs/${id}/${file}${query}`)).blob();
+  const stem = name.replace(/\.[a-z]+$/i, "");
+  const link = make("a", { href: URL.createObjectURL(blob) });
+  link.download = `${stem}.${file === "certificate" ? "cert" : file}`;
   link.click();
   URL.revokeObjectURL(link.href);
 }

@@ -1,51 +1,34 @@
-// The address names the job on show, so a reload or a shared link finds it again.
+// The address names the jobs on show, so a reload or a shared link finds them again.
 
-import { badge, callForJson, element, say } from "./common.js";
+import { bringIntoSight, clearView, complain, element, notice } from "./common.js";
+import { showComparison } from "./comparison.js";
 import { setUpForm } from "./form.js";
-import { follow, setUpJob } from "./job.js";
+import { setUpJob, showJob } from "./job.js";
+import { refreshList, setUpList, untick } from "./list.js";
+import { getPatiently } from "./server.js";
 
-const RECENT_JOBS = 12;
-const REFRESH_MILLISECONDS = 2000;
-let listed = "";
-
-async function refreshList() {
+async function showAddress() {
+  const ids = location.hash.slice(1).split(",").filter(Boolean);
+  const signal = clearView(ids.length ? "Loading…" : undefined);
+  complain(null);
+  refreshList();
+  if (!ids.length) return;
+  bringIntoSight("view");
   try {
-    const jobs = await callForJson(`jobs?limit=${RECENT_JOBS}`);
-    say("offline", "");
-    const listing = [location.hash, ...jobs.map(({ id, state }) => id + state)].join();
-    if (listing !== listed) element("jobs").replaceChildren(...jobs.map(listItem));
-    listed = listing;
-    element("recent").hidden = !jobs.length;
+    await (ids.length > 1 ? showComparison(ids, signal) : showJob(ids[0], signal));
+    refreshList();
   } catch (error) {
-    say("offline", error.message);
+    if (signal.aborted) return;
+    notice(error.status === 404 ? "This link names a job that is not here. It may have been removed." : error.message);
+    ids.forEach(untick);
   }
 }
 
-function listItem(job) {
-  const [item, link, name, time, state] = ["li", "a", "span", "small", "span"].map((tag) =>
-    document.createElement(tag),
-  );
-  name.textContent = job.name;
-  time.textContent = new Date(job.created).toLocaleTimeString([], { timeStyle: "short" });
-  badge(state, job);
-  link.href = `#${job.id}`;
-  link.ariaCurrent = location.hash === link.hash;
-  link.append(name, time, state);
-  item.append(link);
-  return item;
-}
-
-function showJob() {
-  follow(location.hash.slice(1), refreshList);
-  refreshList();
-  if (location.hash) element("view").scrollIntoView({ block: "nearest" });
-}
-
-const info = await callForJson("info").catch((error) => say("offline", error.message));
-if (info) {
-  setUpForm(info, (job) => (location.hash = job.id));
-  setUpJob(refreshList);
-  window.addEventListener("hashchange", showJob);
-  setInterval(() => document.hidden || element("login").open || refreshList(), REFRESH_MILLISECONDS);
-  showJob();
-}
+element("dismiss").addEventListener("click", () => complain(null));
+const info = await getPatiently("info");
+setUpForm(info);
+setUpJob(info, (id) => (untick(id), refreshList()));
+setUpList();
+window.addEventListener("hashchange", showAddress);
+showAddress();
+document.querySelector("main").inert = false;

@@ -1,0 +1,60 @@
+"""From a stored record back to a result, which needs the graph that was solved."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import fields
+from typing import Any
+
+import numpy as np
+
+from milp.core.errors import InputError
+from milp.core.instance import Instance
+from milp.core.progress import Progress
+from milp.core.tree import Tree
+from milp.core.verify import verified_cost
+from milp.io import AmbiguousInput, tree_from_text
+from milp.results.result import Result
+from milp.service.folders import Record
+from milp.service.requests import JobRequest
+
+
+def restored(record: Record, instance: Instance) -> Result | None:
+    """None if this is not the graph that was solved: another release may read a file otherwise."""
+    printed = record.printed
+    if any(getattr(instance, key) != printed[key] for key in ("n", "m", "total_weight")):
+        return None
+    tree = Tree(instance.names, np.array(record.parents))
+    same = verified_cost(instance, tree) == printed["cost"]
+    return _result(record, instance, tree) if same else None
+
+
+def result_of(request: JobRequest, record: Record) -> Result | None:
+    """Where the reader now asks a question, the record shows which answer the job assumed."""
+    return next(filter(None, (restored(record, each) for each in _readings(request))), None)
+
+
+def without_graph(record: Record) -> Result:
+    """The tree alone, on its own leaves and no edges."""
+    tree = tree_from_text(record.printed["newick"])
+    nothing = np.empty(0, np.int64)
+    return _result(record, Instance(tree.names, nothing, nothing, np.empty(0)), tree)
+
+
+def _readings(request: JobRequest) -> Iterator[Instance]:
+    with suppress(InputError):
+        try:
+            yield request.instance()
+        except AmbiguousInput as question:
+            for answer in question.answers:
+                if (answered := request.model_copy(update=answer.options)) != request:
+                    yield from _readings(answered)
+
+
+def _result(record: Record, instance: Instance, tree: Tree) -> Result:
+    stored: dict[str, Any] = {
+        field.name: record.printed[field.name]
+        for field in fields(Result)
+        if field.name in record.printed
+    }
+    history = tuple(Progress(*point) for point in record.history)
+    return Result(instance=instance, tree=tree, history=history, **stored)
