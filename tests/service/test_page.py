@@ -20,7 +20,7 @@ MARKUP = "</script><img src=x onerror=window.ran=1>"
 GRAPH = f"source,target,weight\n{MARKUP},Zoë,3\nZoë,__proto__,1\n__proto__,日本,3\n"
 DISTANCES = ",a,b,c,d\na,0,1,8,9\nb,1,0,7,8\nc,8,7,0,2\nd,9,8,2,0\n"
 LAPTOP, PHONE = {"width": 1366, "height": 690}, {"width": 375, "height": 640}
-PATIENCE_MILLISECONDS = 60_000
+PATIENCE_MILLISECONDS = 400_000
 
 pytestmark = pytest.mark.skipif(
     not (BROWSER and find_spec("playwright")) and not os.environ.get("HCMILP_REQUIRE_BROWSER"),

@@ -35,7 +35,8 @@ def tree_page(hierarchy: Hierarchy, clusters: Ints | None = None, heights: str =
     """An HTML file that fetches nothing."""
     n = len(hierarchy.names)
     most = min(n, _MOST_CUTS, max(_FEWEST_CUTS, _CUT_LABELS // n))
-    cuts = {str(k): hierarchy.cut(k).tolist() for k in [*range(1, most + 1), "auto"]}
+    cuts = {str(k): hierarchy.cut(k).tolist() for k in range(1, most + 1)}
+    cuts["auto"] = hierarchy.cut("auto").tolist()
     tree = {
         "names": hierarchy.names,
         "linkage": hierarchy.to_linkage(heights).tolist(),

@@ -72,7 +72,7 @@ function watchSources() {
   // The whole window takes a drop, since a near miss would make the browser leave the page.
   for (const name of ["dragover", "dragleave", "drop"]) {
     window.addEventListener(name, (event) => {
-      if (!event.dataTransfer.types.includes("Files") || event.target.type === "file") return;
+      if (!event.dataTransfer.types.includes("Files") || event.target.matches?.(".content input")) return;
       event.preventDefault();
       element("drop").classList.toggle("hovered", name === "dragover");
       if (name === "drop") useFiles([...event.dataTransfer.files]);
