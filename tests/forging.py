@@ -17,7 +17,7 @@ def certificate_of(graph, **options):
 
 def opened(content):
     header, arrays = container.read(io.BytesIO(content))
-    return header, {name: arrays[name].copy() for name in arrays}
+    return header, {name: arrays.read(name, arrays.length(name)).copy() for name in arrays.sources}
 
 
 def verdict_on(graph, header, arrays):

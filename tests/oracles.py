@@ -1,6 +1,7 @@
 """Slow, plain answers to test against, and seeded graphs to ask them about."""
 
 import itertools
+from dataclasses import replace
 from functools import cache
 
 import numba
@@ -8,14 +9,52 @@ import numpy as np
 
 from milp.core.instance import Instance
 from milp.core.tree import parents_of
+from milp.io.required import with_required
 
 WEIGHT_KINDS = ("unweighted", "integer", "decimal", "real", "negative")
+VERTEX_WEIGHT_KINDS = ("unit", "few", "integer", "decimal")
 
 
-def instance_of(matrix):
+def instance_of(matrix, vertex_weights=None, required=()):
+    """`required` is a list of nested or disjoint sets of vertices."""
     matrix = np.asarray(matrix, float)
     tails, heads = np.nonzero(np.triu(matrix, 1))
-    return Instance(tuple(map(str, range(len(matrix)))), tails, heads, matrix[tails, heads])
+    instance = Instance(tuple(map(str, range(len(matrix)))), tails, heads, matrix[tails, heads])
+    if vertex_weights is not None:
+        instance = replace(instance, vertex_weights=np.asarray(vertex_weights, float))
+    return with_required(instance, newick_of(required)) if required else instance
+
+
+def newick_of(clusters):
+    waiting = {frozenset([v]): str(v) for cluster in clusters for v in cluster}
+    for cluster in sorted(map(frozenset, clusters), key=len):
+        inside = [waiting.pop(part) for part in list(waiting) if part <= cluster]
+        waiting[cluster] = f"({','.join(inside)})"
+    return f"({','.join(waiting.values())});"
+
+
+def random_vertex_weights(seed, n, kind):
+    """With few values, twins and equal sets are common."""
+    rng = np.random.default_rng([seed, 1])
+    return {
+        "unit": np.ones(n),
+        "few": rng.choice([1.0, 1.0, 2.0], n),
+        "integer": rng.integers(1, 30, n).astype(float),
+        "decimal": rng.integers(1, 500, n) / 100,
+        "skewed": np.rint(10 ** rng.uniform(0, 7, n)),
+        "real": rng.random(n),
+    }[kind]
+
+
+def random_clusters(seed, n):
+    """Nested or disjoint sets, as a tree with some nodes of many children has them."""
+    rng = np.random.default_rng([seed, 2])
+    roots, clusters = [{v} for v in range(n)], []
+    while len(roots) > 2 and (not clusters or rng.random() < 0.7):
+        count = rng.integers(2, min(len(roots), 7))
+        clusters.append(set().union(*(roots.pop(rng.integers(len(roots))) for _ in range(count))))
+        roots.append(clusters[-1])
+    return clusters
 
 
 def random_matrix(seed, n, kind="unweighted", density=None):
@@ -34,7 +73,7 @@ def random_matrix(seed, n, kind="unweighted", density=None):
 
 
 @numba.njit(cache=True)
-def _least_cost(matrix):
+def _least_cost(matrix, vertex_weights, required):
     n = len(matrix)
     inside = np.zeros(1 << n)
     best = np.zeros(1 << n)
@@ -46,19 +85,29 @@ def _least_cost(matrix):
             inside[subset] += matrix[members[0], v]
         if rest:
             best[subset] = np.inf
+        total = 0.0
+        for v in members:
+            total += vertex_weights[v]
         part = rest
+        # A set that crosses a required cluster cannot be in the tree.
+        for cluster in required:
+            shared = subset & cluster
+            if shared != 0 and shared != subset and shared != cluster:
+                part = 0
         while part:
             other = subset ^ part
             cut = inside[subset] - inside[part] - inside[other]
-            best[subset] = min(best[subset], len(members) * cut + best[part] + best[other])
+            best[subset] = min(best[subset], total * cut + best[part] + best[other])
             part = (part - 1) & rest
     return best[-1]
 
 
-def optimum(matrix, maximize=False):
+def optimum(matrix, maximize=False, vertex_weights=None, required=()):
     """The plain subset recurrence."""
     sign = -1.0 if maximize else 1.0
-    return sign * _least_cost(sign * np.asarray(matrix, float))
+    pi = np.ones(len(matrix)) if vertex_weights is None else np.array(vertex_weights, float)
+    masks = np.array([sum(1 << v for v in cluster) for cluster in required], np.int64)
+    return sign * _least_cost(sign * np.asarray(matrix, float), pi, masks)
 
 
 def all_trees(n):
@@ -92,11 +141,12 @@ def clusters_of(parent, n):
     return clusters
 
 
-def plain_cost(matrix, parent):
+def plain_cost(matrix, parent, vertex_weights=None):
     n = len(matrix)
-    clusters = clusters_of(parent, n)
+    pi = [1] * n if vertex_weights is None else vertex_weights
+    clusters = [(sum(pi[v] for v in cluster), cluster) for cluster in clusters_of(parent, n)]
     return sum(
-        matrix[u][v] * min(len(cluster) for cluster in clusters if {u, v} <= cluster)
+        matrix[u][v] * min(weight for weight, cluster in clusters if {u, v} <= cluster)
         for u, v in itertools.combinations(range(n), 2)
     )
 

@@ -2,7 +2,7 @@
 
 import io
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from milp.check import Verdict, check
 from milp.core.errors import InputError
@@ -14,10 +14,14 @@ def check_certificate(data: Any, certificate: PathLike | bytes, **reading: Any) 
     """What a certificate, given as a path or as its bytes, proves about the graph."""
     instance = load(data, **reading)
     graph = instance.names, instance.tails, instance.heads, instance.weights
-    if isinstance(certificate, bytes):
-        return check(*graph, io.BytesIO(certificate))
     try:
-        with Path(certificate).open("rb") as file:
-            return check(*graph, file)
+        with _opened(certificate) as file:
+            return check(*graph, file, instance.vertex_weights, instance.required)
     except OSError as error:
-        raise InputError(f"cannot read {certificate}: {error.strerror or error}") from None
+        raise InputError(f"cannot read {certificate!s}: {error.strerror or error}") from None
+
+
+def _opened(certificate: PathLike | bytes) -> BinaryIO:
+    if isinstance(certificate, bytes):
+        return io.BytesIO(certificate)
+    return Path(certificate).open("rb")

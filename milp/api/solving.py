@@ -8,17 +8,16 @@ from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
-from milp.check.verdict import near_enough
-from milp.core.arrays import Ints
-from milp.core.builder import TreeBuilder
+from milp.check.units import counts_as_optimal
+from milp.core.builder import made_binary
 from milp.core.errors import VerificationError
 from milp.core.files import check_distinct
 from milp.core.instance import Instance
 from milp.core.options import SWITCH, Options, check_value, split_keywords
 from milp.core.problem import integer_problem
-from milp.core.progress import REAL_GAP, Progress, StopReason, relative_gap
+from milp.core.progress import Progress, StopReason, relative_gap
 from milp.core.tree import Tree
-from milp.core.verify import verified_cost
+from milp.core.verify import require_clusters, verified_cost
 from milp.io import load, load_tree
 from milp.io.sense import chosen_sense
 from milp.methods import method_named
@@ -76,7 +75,8 @@ def started_run(instance: Instance, maximize: bool | None, options: Options, *gi
     start = [] if options.start is None else [load_tree(options.start, instance)]
     run = Run(*integer_problem(instance, chosen_sense(instance, maximize)), options)
     for tree in (*start, *given):
-        run.offer_tree(_made_binary(tree))
+        require_clusters(instance, tree)
+        run.offer_tree(made_binary(tree.parent, tree.n))
     return run
 
 
@@ -109,15 +109,6 @@ def in_background(work: Callable[[], Value]) -> Future[Value]:
 
     threading.Thread(target=attempt, daemon=True).start()
     return outcome
-
-
-def _made_binary(tree: Tree) -> Ints:
-    """A node's children go under a balanced tree, which moves no pair further apart."""
-    builder = TreeBuilder(tree.n)
-    children: list[list[int]] = [[] for _ in tree.parent]
-    for node, above in enumerate(tree.parent.tolist()):
-        children[above].append(builder.join(children[node] or [node]))
-    return builder.parents()
 
 
 def _watch(instance: Instance, run: Run, working: Future[None], hooks: Hooks) -> None:
@@ -154,12 +145,10 @@ def verified_result(instance: Instance, run: Run) -> tuple[Result, int, Proof | 
         )
     if integer_bound > claimed_cost:
         raise VerificationError(f"the bound {bound} is past the verified cost {cost}")
-    gap = relative_gap(cost, bound)
-    if instance.decimals is not None:
-        optimal = integer_bound == claimed_cost and not run.units.error
-    else:
-        near, closed = gap is not None and gap <= REAL_GAP, integer_bound == claimed_cost
-        optimal = near and near_enough(instance.weights, run.units.unit, closed)
+    gap, closed = relative_gap(cost, bound), integer_bound == claimed_cost
+    optimal = counts_as_optimal(
+        instance.weights, instance.vertex_weights, run.units.steps, gap, closed
+    )
     result = Result(
         instance=instance,
         tree=tree,

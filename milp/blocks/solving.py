@@ -15,9 +15,9 @@ SHARE_OF_TIME = 0.3
 
 
 def solve(run: Run) -> None:
-    """Does nothing, at once, on any other graph."""
+    """Does nothing, at once, on any other graph, or with vertex weights."""
     problem = run.problem
-    if problem.n < LEAST_ORDER:
+    if problem.n < LEAST_ORDER or problem.has_vertex_weights:
         return
 
     def give_up() -> bool:

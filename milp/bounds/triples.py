@@ -9,7 +9,8 @@ import numpy as np
 from milp.bounds.triangles import sum_triangles
 from milp.check.triples import PAIR_LIMIT
 from milp.core.arrays import Ints
-from milp.graphs.adjacency import Adjacency
+from milp.core.problem import Problem
+from milp.graphs.adjacency import Adjacency, plain
 from milp.runtime.run import Proof, Run
 
 SLICE_WORK = 30_000_000
@@ -20,8 +21,10 @@ STEPS_PER_SECOND = 1e9
 def raise_triple_bounds(run: Run, graph: Adjacency, end: float) -> None:
     problem, degree = run.problem, np.diff(graph.start)
     tail = np.repeat(np.arange(problem.n), degree)
-    positive, negative = _wedge_sums(graph, tail)
-    by_wedges = 2 * int(problem.weights.sum()) - (-2 * (positive + negative) // 3)
+    positive, negative = _wedge_sums(problem, graph, tail)
+    pi = plain(problem.vertex_weights)
+    own_ends = int(problem.weights @ (pi[problem.tails] + pi[problem.heads]))
+    by_wedges = own_ends - (-2 * (positive + negative) // 3)
     run.raise_bound(problem.offset + by_wedges, _proof(triangles=False))
 
     forward = _towards_hubs(graph, tail, degree)
@@ -34,7 +37,7 @@ def raise_triple_bounds(run: Run, graph: Adjacency, end: float) -> None:
     while vertex < problem.n:
         if run.over:
             return
-        part, vertex = sum_triangles(forward, vertex, row, SLICE_WORK)
+        part, vertex = sum_triangles(forward, pi, vertex, row, SLICE_WORK)
         triangles += part
     proof = _proof(triangles=True) if checkable else None
     run.raise_bound(problem.trivial_bound() + positive - triangles, proof)
@@ -44,16 +47,28 @@ def _proof(triangles: bool) -> Proof:
     return lambda: ("triples", {"triangles": np.array([int(triangles)])})
 
 
-def _wedge_sums(graph: Adjacency, tail: Ints) -> tuple[int, int]:
-    """Σ lesser weight over all two pairs with a common vertex: its positive and negative part."""
-    # One sort ranks every vertex's arcs, heaviest first.
-    base = tail * (2 * int(np.abs(graph.weight).max()) + 1)
-    weight = base - np.sort(base - graph.weight)
-    arc = np.arange(len(tail))
-    positive = np.maximum(weight, 0) @ (arc - graph.start[tail])
+def _wedge_sums(problem: Problem, graph: Adjacency, tail: Ints) -> tuple[int, int]:
+    """Σ lesser term over all two pairs with a common vertex: its positive and negative part."""
+    weight, pi = _ranked_arcs(problem, graph, tail)
+    running = np.append(0, pi.cumsum())
+    positive = np.maximum(weight, 0) @ (running[:-1] - running[graph.start][tail])
     # Missing edges weigh 0, so they rank before the negative ones.
-    negative = np.minimum(weight, 0) @ (arc + (graph.n - 1 - graph.start[1:])[tail])
+    others = problem.total_vertex_weight - problem.vertex_weights
+    negative = np.minimum(weight, 0) @ (running[:-1] + (others - running[graph.start[1:]])[tail])
     return int(positive), int(negative)
+
+
+def _ranked_arcs(problem: Problem, graph: Adjacency, tail: Ints) -> tuple[Ints, Ints]:
+    """Each arc's weight and the π of its head, with a vertex's arcs by their falling ratio."""
+    pi = problem.vertex_weights[graph.head]
+    if not problem.has_vertex_weights:
+        # One sort of plain numbers is ten times as fast.
+        base = tail * (2 * int(np.abs(graph.weight).max()) + 1)
+        return base - np.sort(base - graph.weight), pi
+    # Floats could not tell all ratios apart.
+    whole, rest = np.divmod(graph.weight * problem.total_vertex_weight, pi)
+    order = np.lexsort((-rest / pi, -whole, tail))
+    return graph.weight[order], pi[order]
 
 
 def _towards_hubs(graph: Adjacency, tail: Ints, degree: Ints) -> Adjacency:

@@ -13,10 +13,11 @@ Catalogue = dict[tuple[int, int, frozenset[tuple[int, int]]], int]
 
 
 def lower_bound(graph: Graph, proof: Arrays) -> int:
-    n, tails, heads, weights = graph
-    block, heaviest = within(proof["block"], 0, n, "a block"), int(abs(weights).max(initial=0))
-    require(len(block) == n and len(proof["background"]) == 1, "an array has the wrong length")
-    background = int(within(proof["background"], -heaviest, heaviest + 1, "the background")[0])
+    graph.require_unit_weights()
+    n, tails, heads, weights = graph.n, graph.tails, graph.heads, graph.weights
+    block, heaviest = within(proof.read("block", n), 0, n, "a block"), abs(weights).max(initial=0)
+    background = int(proof.read("background", 1)[0])
+    require(abs(background) <= heaviest, "the background is out of range")
     sizes = within(np.bincount(block), 1, MAX_BLOCK + 1, "a block's size").tolist()
     require(len(sizes) > 1, "there is only one block")
     inside = block[tails] == block[heads]

@@ -9,16 +9,16 @@ PACKING_LIMIT = 64
 
 
 def lower_bound(graph: Graph, proof: Arrays) -> int:
+    graph.require_unit_weights()
     n, weights = graph.n, graph.weights
-    scales = within(proof["scales"], 1, 2**62, "a scale")
-    counts = within(proof["counts"], 1, ARC_LIMIT + 1, "a number of flows")
-    amounts = within(proof["amounts"], 1, 2**62, "an amount")
-    sizes = within(proof["sizes"], 1, ARC_LIMIT + 1, "a number of arcs")
-    edges = within(proof["edges"], 0, len(weights), "an edge")
-    flows = within(proof["flows"], -n, n + 1, "a flow")
-    require(len(scales) == len(counts) <= PACKING_LIMIT, "the packings do not match their scales")
-    require(len(amounts) == len(sizes) == counts.sum(), "the flows do not fill their packings")
-    require(len(edges) == len(flows) == sizes.sum() <= ARC_LIMIT, "arcs do not fill their flows")
+    scales = within(proof.read("scales", at_most=PACKING_LIMIT), 1, 2**62, "a scale")
+    counts = within(proof.read("counts", len(scales)), 1, ARC_LIMIT + 1, "a number of flows")
+    require(counts.sum() <= ARC_LIMIT, "there are too many flows")
+    amounts = within(proof.read("amounts", counts.sum()), 1, 2**62, "an amount")
+    sizes = within(proof.read("sizes", len(amounts)), 1, ARC_LIMIT + 1, "a number of arcs")
+    require(sizes.sum() <= ARC_LIMIT, "there are too many arcs")
+    edges = within(proof.read("edges", sizes.sum()), 0, len(weights), "an edge")
+    flows = within(proof.read("flows", len(edges)), -n, n + 1, "a flow")
     flow_start = np.concatenate([[0], np.cumsum(counts)])
     arc_start = np.concatenate([[0], np.cumsum(sizes)])[flow_start]
     cuts = np.zeros(n, np.int64)
@@ -31,7 +31,7 @@ def lower_bound(graph: Graph, proof: Arrays) -> int:
         if len(for_sizes):
             line = -((for_sizes * amount - gain) // scale)
             cuts[for_sizes] = np.maximum(cuts[for_sizes], line)
-    return int(np.minimum(2 * weights, n * weights).sum()) + sum(cuts.tolist())
+    return graph.edge_bound() + sum(cuts.tolist())
 
 
 def _gain(graph: Graph, scale: int, amounts: Ints, owner: Ints, edges: Ints, flows: Ints) -> int:

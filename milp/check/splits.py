@@ -1,20 +1,32 @@
-"""The root splits of a connected set that a dual and the general rules leave open."""
+"""The root splits of a connected set that a dual and the facts about optimal trees leave open.
+
+Vertices get their sides in order, vertex 0 on side 0, for many partial splits at once. What a
+partial split cuts and pays can only grow, so it is dropped as soon as either is too much.
+"""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from milp.check.common import Ints, cut_limits, product, require
-from milp.check.duals import Dual
+from milp.check.common import Flags, Ints, product, require
+from milp.check.duals import Dual, added_terms, allowances
+from milp.check.facts import VertexSet, complete_cost, connected_sides, likeness, sparse_enough
 
 MAX_STATES = 2**27
+# The partial splits that wait their turn take about twice this many bytes at most.
+WAITING_BYTES = 2**27
+# Connectivity is dear to test, so it waits until this many partial splits have come together.
+CROWD = 64
 
 
 class States(NamedTuple):
-    """Sides for the first vertices, with the weight cut, the price paid and each row's excess."""
+    """Partial splits: the first vertices' sides, the weight cut, and the dual's terms forced.
 
-    side: Any
+    `excess[:, r]` is the number of row r's terms on cut edges, less its allowance.
+    """
+
+    side: Flags
     cut: Ints
     paid: Ints
     excess: Any
@@ -23,95 +35,117 @@ class States(NamedTuple):
         return States(*(field[chosen] for field in self))
 
 
-def open_splits(matrix: Ints, dual: Dual, bound: int) -> Iterator[tuple[Any, int]]:
+def open_splits(subset: VertexSet, dual: Dual, bound: int) -> Iterator[tuple[Flags, int]]:
     """Each split's sides and cut. If the optimum is below `bound`, an optimal tree has one."""
-    n, links = len(matrix), (matrix > 0).astype(np.float32)
-    require(_connected(links, np.zeros((1, n), bool), n), "a set to split is not connected")
-    room, limits = (bound - 1) * dual.scale - dual.value + 1, cut_limits(n, bound)
+    n = subset.n
+    facts, pricing = _Facts(subset, bound), _Pricing(subset, dual)
+    require(facts.connected(np.zeros((1, n), bool), n), "a set to split is not connected")
+    # A tree below the bound pays less than this on top of the dual's value.
+    room = (bound - 1) * dual.scale - dual.value + 1
     require(room < 2**62, "a bound is out of range")
-    (twin, tied, dominant), pricing = _compared(matrix), _Pricing(matrix, dual)
-    nothing, budget = np.zeros(1, np.int64), MAX_STATES
-    start = States(np.zeros((1, n), bool), nothing, nothing, -dual.allowance[None].astype(np.int8))
-    pending = [(start, 1, 64)]
-    while pending:
-        states, v, crowd = pending.pop()
-        parent, chosen = np.divmod(np.arange(2 * len(states.cut)), 2)
-        require((budget := budget - len(parent)) > 0, "a set has too many splits to check")
-        side = states.side[parent]
-        side[:, v] = chosen
-        cut = states.cut[parent] + (side[:, :v] != side[:, v, None]) @ matrix[v, :v]
-        ones = side.sum(1)
-        alive = cut < limits[np.minimum(n // 2, n - np.maximum(ones, v + 1 - ones))]
-        if twin[v] >= 0:
-            alive &= side[:, twin[v]] == chosen if tied[v] else side[:, twin[v]] <= chosen
-        parent = parent[alive]
-        states = States(side[alive], cut[alive], states.paid[parent], states.excess[parent])
+    nothing, excess = np.zeros(1, np.int64), -allowances(dual.rows)[None].astype(np.int8)
+    waiting = [(States(np.zeros((1, n), bool), nothing, nothing, excess), 1, CROWD)]
+    steps = 0
+    while waiting:
+        states, v, crowd = waiting.pop()
+        steps += 2 * len(states.cut)
+        require(steps < MAX_STATES, "a set has too many splits to check")
+        states = facts.extended(states, v)
         pricing.charge(states, v)
         states = states.only(states.paid < room)
-        # Connectivity is dear to test, so it waits until the states have multiplied.
-        if v == n - 1 or len(states.cut) > crowd:
-            states = states.only(_connected(links, states.side, v + 1))
-            crowd = max(64, min(2 * len(states.cut), pricing.batch))
-        if v < n - 1:
-            for first in range(0, len(states.cut), pricing.batch):
-                pending.append((states.only(slice(first, first + pricing.batch)), v + 1, crowd))
+        if v == n - 1:
+            states = states.only(facts.allow_whole(states))
+            yield from zip(states.side, states.cut.tolist(), strict=True)
             continue
-        for side, weight in zip(states.side, states.cut.tolist(), strict=True):
-            if not any(own.sum() == 1 and dominant[own.argmax()] for own in (side, ~side)):
-                yield side, weight
+        if len(states.cut) > crowd:
+            states = states.only(facts.connected(states.side, v + 1))
+            crowd = max(CROWD, min(2 * len(states.cut), pricing.batch))
+        for first in range(0, len(states.cut), pricing.batch):
+            waiting.append((states.only(slice(first, first + pricing.batch)), v + 1, crowd))
+
+
+class _Facts:
+    """The facts about optimal trees, as tests on partial splits."""
+
+    def __init__(self, subset: VertexSet, bound: int) -> None:
+        self.subset, self.bound = subset, bound
+        self.links = (subset.matrix > 0).astype(np.float32)
+        self.twin, self.tied, self.dominant = likeness(subset)
+        # Floats only sift, with a margin far above their rounding. `allow_whole` decides.
+        self.density = bound / complete_cost(subset.vertex_weights) * (1 + 1e-12)
+
+    def connected(self, side: Flags, decided: int) -> Flags:
+        return connected_sides(self.links, side, decided)
+
+    def extended(self, states: States, v: int) -> States:
+        """Each state with v on either side, as far as twins and density allow."""
+        parent, own_side = np.divmod(np.arange(2 * len(states.cut)), 2)
+        side = states.side[parent]
+        side[:, v] = own_side
+        cut = states.cut[parent] + (side[:, :v] != side[:, v, None]) @ self.subset.matrix[v, :v]
+        # π(A)π(B) is greatest if the vertices to come even out the sides as far as they can.
+        pi, total = self.subset.vertex_weights, self.subset.total
+        one = side @ pi
+        heavier = np.maximum(np.maximum(one, pi[: v + 1].sum() - one), (total + 1) // 2)
+        alive = cut < self.density * heavier * (total - heavier)
+        if self.twin[v] >= 0:
+            twin_side = side[:, self.twin[v]]
+            alive &= twin_side == own_side if self.tied[v] else twin_side <= own_side
+        parent = parent[alive]
+        return States(side[alive], cut[alive], states.paid[parent], states.excess[parent])
+
+    def allow_whole(self, states: States) -> Flags:
+        side, pi = states.side, self.subset.vertex_weights
+        allowed = self.connected(side, self.subset.n)
+        allowed &= sparse_enough(states.cut, side @ pi, pi, self.bound)
+        for own in (side, ~side):
+            allowed &= (own.sum(1) > 1) | ~self.dominant[own.argmax(1)]
+        return allowed
 
 
 class _Pricing:
     """The terms of the dual that giving a side to each vertex decides."""
 
-    def __init__(self, matrix: Ints, dual: Dual) -> None:
-        self.heads, self.tails = np.nonzero(np.tril(matrix))
-        self.dual, self.cut_price = dual, np.maximum(dual.reduced, 0).sum(1)
-        self.batch = max(1, 2**23 // (len(dual.multiplier) + 8 * len(self.heads)))
+    def __init__(self, subset: VertexSet, dual: Dual) -> None:
+        n, self.dual = subset.n, dual
+        self.tails, self.heads = subset.edges
+        self.cut_price = np.maximum(dual.reduced, 0).sum(1)
         self.edge, self.witness = np.nonzero(dual.reduced < 0)
-        self.edges_of = _groups(self.heads, len(matrix))
-        self.apart_of = _groups(np.maximum(self.heads[self.edge], self.witness), len(matrix))
-        self.terms_of = _groups(self.heads[dual.term_edge], len(matrix))
+        self.term_row, self.term_edge = added_terms(subset, dual.rows)
+        # Each term is decided with the last of its vertices.
+        self.edges_of = _groups(self.heads, n)
+        self.negatives_of = _groups(np.maximum(self.heads[self.edge], self.witness), n)
+        self.terms_of = _groups(self.heads[self.term_edge], n)
+        state_bytes = len(dual.rows.kind) + 8 * len(self.heads)
+        self.batch = max(1, WAITING_BYTES // max(n, 16) // state_bytes)
 
     def charge(self, states: States, v: int) -> None:
-        side, _, paid, excess = states
-        edges, terms, dual = self.edges_of[v], self.terms_of[v], self.dual
-        cut = side[:, self.tails[edges]] != side[:, v, None]
-        paid += cut @ self.cut_price[edges]
-        e, k = self.edge[self.apart_of[v]], self.witness[self.apart_of[v]]
+        """Add to `paid` what the side of v forces."""
+        side, paid = states.side, states.paid
+        # A cut edge has z = 1 for every witness.
+        edges = self.edges_of[v]
+        is_cut = side[:, self.tails[edges]] != side[:, v, None]
+        paid += is_cut @ self.cut_price[edges]
+        # An edge within one side has z = 0 for the witnesses on the other.
+        e, k = self.edge[self.negatives_of[v]], self.witness[self.negatives_of[v]]
         apart = (side[:, self.tails[e]] != side[:, k]) & (side[:, self.heads[e]] != side[:, k])
-        paid -= apart @ dual.reduced[e, k]
-        if len(terms):
-            rows, column = np.unique(dual.term_row[terms], return_inverse=True)
-            cell = (dual.term_edge[terms] - edges[0]) * len(rows) + column
-            counts = np.bincount(cell, minlength=len(edges) * len(rows)).reshape(len(edges), -1)
-            # These floats hold whole numbers below 128.
-            added = product(cut, counts).astype(np.int8)
-            excess[:, rows] = after = excess[:, rows] + added
-            paid += np.minimum(np.maximum(after, 0), added) @ dual.multiplier[rows]
+        paid -= apart @ self.dual.reduced[e, k]
+        if len(self.terms_of[v]):
+            paid += self._slack(states.excess, is_cut, v)
+
+    def _slack(self, excess: Any, is_cut: Flags, v: int) -> Ints:
+        """Count the terms on v's cut edges into their rows, and price those past the allowance."""
+        edges, terms = self.edges_of[v], self.terms_of[v]
+        rows, column = np.unique(self.term_row[terms], return_inverse=True)
+        terms_on = np.zeros((len(edges), len(rows)), np.float32)
+        np.add.at(terms_on, (self.term_edge[terms] - edges[0], column), np.float32(1))
+        # These floats hold whole numbers below 128.
+        added = product(is_cut, terms_on).astype(np.int8)
+        excess[:, rows] = after = excess[:, rows] + added
+        return np.minimum(np.maximum(after, 0), added) @ self.dual.rows.multiplier[rows]
 
 
 def _groups(keys: Ints, count: int) -> list[Ints]:
+    """The positions of each key."""
     order = np.argsort(keys.astype(np.int16), kind="stable")
     return np.split(order, np.cumsum(np.bincount(keys, minlength=count))[:-1])
-
-
-def _compared(matrix: Ints) -> tuple[Ints, Any, Any]:
-    """Each vertex's last earlier twin, whether they stay together, and whether it dominates one."""
-    vertices = np.arange(len(matrix))
-    covers = np.array([(row < matrix).sum(1) for row in matrix]) == (matrix > 0)
-    twin = np.where(np.tril(covers & covers.T, -1), vertices, -1).max(1)
-    tied = (twin >= 0) & (matrix[vertices, twin] == matrix.max(1))
-    tied[-1] &= not tied[1:].all()
-    return twin, tied, (covers & ~covers.T).any(1)
-
-
-def _connected(links: Any, side: Any, decided: int) -> Any:
-    """Whether both sides are connected, if each may use the vertices from `decided` on."""
-    undecided = np.arange(len(links)) >= decided
-    own = np.concatenate([side, ~side]) & ~undecided
-    reached = newest = own & (own.cumsum(1) == 1)
-    while newest.any():
-        newest = (product(newest, links) > 0) & (own | undecided) & ~reached
-        reached = reached | newest
-    return (reached | ~own).all(1).reshape(2, -1).all(0)

@@ -1,5 +1,6 @@
 """Putting a binary tree together from the leaves up."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 
 import numpy as np
@@ -25,3 +26,12 @@ class TreeBuilder:
 
     def parents(self) -> Ints:
         return parents_of(np.array(self._children, np.int64).reshape(self._n - 1, 2))
+
+
+def made_binary(parent: Ints, n: int) -> Ints:
+    """Each node's children go under a balanced tree, which keeps every cluster."""
+    builder = TreeBuilder(n)
+    children: dict[int, list[int]] = defaultdict(list)
+    for node, above in enumerate(parent.tolist()):
+        children[above].append(node if node < n else builder.join(children.pop(node)))
+    return builder.parents()

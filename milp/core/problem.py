@@ -1,24 +1,26 @@
 """What the solvers see: integer weights, to be minimized."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from functools import cached_property
 
 import numpy as np
 
-from milp.core.arrays import Floats, Ints
+from milp.core.arrays import Ints
+from milp.core.builder import made_binary
 from milp.core.instance import Instance, Sense
-from milp.core.verify import leaves_under_lca
-
-# No tree costs more than this in integer units, which leaves 64-bit sums room to spare.
-COST_LIMIT = 2**56
-# Up to this order a problem may be shifted to a dense one without negative weights.
-DENSE_LIMIT = 4096
+from milp.core.rounding import COST_LIMIT, DENSE_LIMIT, whole_units
+from milp.core.tree import Layout, balanced_parents
 
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """Minimize offset + Σ weight × leaves under the lowest common ancestor."""
+    """Minimize offset + Σ weight × the vertex weight under the lowest common ancestor.
+
+    `required` is as in `Instance`. `milp.parts` takes it apart, and leaves out vertices of weight
+    0, so a method meets neither. The product of two vertex weights may not fit in 64 bits.
+    """
 
     n: int
     tails: Ints
@@ -26,6 +28,7 @@ class Problem:
     weights: Ints
     offset: int = 0
     vertex_weights: Ints = field(default_factory=lambda: np.empty(0, np.int64))
+    required: Ints | None = None
 
     def __post_init__(self) -> None:
         if not len(self.vertex_weights):
@@ -35,43 +38,86 @@ class Problem:
     def m(self) -> int:
         return len(self.weights)
 
+    @cached_property
+    def total_vertex_weight(self) -> int:
+        return int(self.vertex_weights.sum())
+
+    @cached_property
+    def has_vertex_weights(self) -> bool:
+        return bool((self.vertex_weights != 1).any())
+
     def cost(self, parent: Ints) -> int:
-        return self.offset + int(self.weights @ leaves_under_lca(parent, self.tails, self.heads))
+        layout = Layout(parent)
+        paid = layout.sums(self.vertex_weights)[layout.ancestors(self.tails, self.heads)]
+        return self.offset + int(self.weights @ paid)
+
+    def first_tree(self) -> Ints:
+        """A tree that takes no thought and has the required clusters."""
+        if self.required is None:
+            return balanced_parents(self.n)
+        return made_binary(self.required, self.n)
 
     def trivial_bound(self) -> int:
-        """An edge has between 2 and n leaves under its ancestor."""
-        return self.offset + int(np.minimum(2 * self.weights, self.n * self.weights).sum())
+        """An edge has at least its own ends under its ancestor, and at most all vertices."""
+        ends = self.vertex_weights[self.tails] + self.vertex_weights[self.heads]
+        paid = np.where(self.weights > 0, ends, self.total_vertex_weight)
+        return self.offset + int(self.weights @ paid)
 
     def matrix(self) -> Ints:
         matrix = np.zeros((self.n, self.n), np.int64)
         matrix[self.tails, self.heads] = matrix[self.heads, self.tails] = self.weights
         return matrix
 
-    def nonnegative(self) -> "Problem":
-        """The same costs, with least pair weight 0. Dense if any weight was negative.
+    @cached_property
+    def shift(self) -> int:
+        """The greatest whole c with w(i,j) ≥ c·π(i)π(j) for every pair, edge or not."""
+        complete = self.m == self.n * (self.n - 1) // 2
+        if not self.m or (not complete and self.weights.min() > 0):
+            return 0
+        pi = self.vertex_weights
+        return int((self.weights // pi[self.tails] // pi[self.heads]).min())
 
-        Adding c to every pair adds c(n³ − n)/3 to every binary tree.
+    @cached_property
+    def can_shift(self) -> bool:
+        """Whether `nonnegative` keeps within the limits on order and on cost."""
+        if self.shift >= 0:
+            return True
+        total, pi = self.total_vertex_weight, self.vertex_weights.astype(float)
+        pairs = pi[1:] @ pi.cumsum()[:-1]
+        shifted = float(self.weights.sum()) - self.shift * pairs
+        return self.n <= DENSE_LIMIT and bool(total * shifted <= COST_LIMIT)
+
+    def nonnegative(self) -> "Problem":
+        """The same costs with no negative weight, if `can_shift`. Dense if any weight was.
+
+        Adding c·π(i)π(j) to every pair adds the same to every binary tree.
         """
-        if self.m == 0:
+        if not self.shift:
             return self
-        least = int(self.weights.min())
-        if least >= 0 and self.m < self.n * (self.n - 1) // 2:
-            return self
-        shifted = np.triu(self.matrix() - least, 1)
+        pi = self.vertex_weights
+        shifted = np.triu(self.matrix() - self.shift * np.outer(pi, pi), 1)
         tails, heads = np.nonzero(shifted)
-        offset = self.offset + least * (self.n**3 - self.n) // 3
-        return Problem(self.n, tails, heads, shifted[tails, heads], offset)
+        offset = self.offset + self.shift * complete_cost(pi)
+        return replace(self, tails=tails, heads=heads, weights=shifted[tails, heads], offset=offset)
+
+
+def complete_cost(vertex_weights: Ints) -> int:
+    """What every binary tree costs if each pair weighs π(i)π(j): (n³ − n)/3 for unit weights."""
+    pi = vertex_weights.tolist()
+    return (sum(pi) ** 3 - sum(weight**3 for weight in pi)) // 3
 
 
 @dataclass(frozen=True)
 class Units:
     """A tree's cost to the user is `unit` × its integer cost, give or take `error` units.
 
-    The unit is negative when maximizing.
+    The unit is negative when maximizing. `steps` are what the edges' and the vertices' weights
+    were rounded to, or 0 where they are exact.
     """
 
     unit: Fraction
     error: float
+    steps: tuple[float, float] = (0.0, 0.0)
 
     def to_user(self, cost: int) -> float:
         value = self.unit * cost
@@ -86,56 +132,12 @@ class Units:
 
 def integer_problem(instance: Instance, sense: Sense) -> tuple[Problem, Units]:
     """Integer weights that are exact for short decimals, and as fine as fits for the rest."""
-    n, sign = instance.n, 1 if sense == "minimize" else -1
-    heaviest = _heaviest_allowed(n, sign * instance.weights)
-    weights, unit, error = _exact(instance, heaviest) or _rounded(instance.weights, n, heaviest)
-    kept = slice(None) if weights.all() else weights != 0
-    problem = Problem(n, instance.tails[kept], instance.heads[kept], sign * weights[kept])
-    return problem, Units(sign * unit, error)
-
-
-def _heaviest_allowed(n: int, weights: Floats) -> int:
-    """The most units that the largest weight may have, so that no cost passes the limit."""
-    sizes = np.abs(weights)
-    # Shifting adds the most negative weight to every pair.
-    shifted = -weights.min(initial=0) * n * (n - 1) / 2 if n <= DENSE_LIMIT else 0
-    total = math.ceil((sizes.sum() + shifted) / sizes.max()) if len(weights) else 1
-    return min(COST_LIMIT // (2 * n * total), 2**48)
-
-
-def _exact(instance: Instance, heaviest: int) -> tuple[Ints, Fraction, float] | None:
-    if instance.decimals is None:
-        return None
-    numerators, scale = instance.decimals
-    divisor = int(np.gcd.reduce(numerators)) or 1
-    if int(np.abs(numerators).max(initial=0)) // divisor > heaviest:
-        return None
-    return numerators // divisor, Fraction(divisor, scale), 0
-
-
-def _rounded(weights: Floats, n: int, heaviest: int) -> tuple[Ints, Fraction, float]:
-    largest = float(np.abs(weights).max())
-    unit = _hidden_unit(weights, largest)
-    if unit is None or largest / unit > heaviest:
-        unit = largest / heaviest
-    steps = weights / unit
-    rounded = np.rint(steps)
-    # The second term covers the rounding of the division and of this sum.
-    slips = float(np.abs(steps - rounded).sum() + np.abs(steps).sum() * 2.0**-49)
-    return rounded.astype(np.int64), Fraction(unit), n * slips
-
-
-def _hidden_unit(weights: Floats, largest: float) -> float | None:
-    """A coarse unit that all weights are multiples of, up to the rounding of floats.
-
-    Counts times 1e-9 have one. Small integers keep ties tied, and let bounds round up.
-    """
-    for step in (10.0 ** (math.floor(math.log10(largest)) - 11), float(np.abs(weights).min())):
-        if largest > step * 2**48:
-            continue
-        if all(
-            np.allclose(part / step, np.rint(part / step), rtol=1e-15, atol=0)
-            for part in (weights[:64], weights)
-        ):
-            return step * int(np.gcd.reduce(np.rint(weights / step).astype(np.int64)))
-    return None
+    sign = 1 if sense == "minimize" else -1
+    edges, vertices = whole_units(instance, sign)
+    kept = slice(None) if edges.counts.all() else edges.counts != 0
+    tails, heads, weights = instance.tails[kept], instance.heads[kept], sign * edges.counts[kept]
+    problem = Problem(instance.n, tails, heads, weights, 0, vertices.counts, instance.required)
+    # An edge's slip is paid on all vertices at most, and a vertex's by all edges at most.
+    edge_total = float(np.abs(edges.counts).sum()) + edges.slip
+    error = problem.total_vertex_weight * edges.slip + edge_total * vertices.slip
+    return problem, Units(sign * edges.unit * vertices.unit, error, (edges.step, vertices.step))

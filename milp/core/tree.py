@@ -32,6 +32,33 @@ class Tree:
         return children_of(self.parent)
 
     @cached_property
+    def layout(self) -> "Layout":
+        return Layout(self.parent)
+
+    @property
+    def sizes(self) -> Ints:
+        return self.layout.sizes
+
+    @property
+    def starts(self) -> Ints:
+        return self.layout.starts
+
+    @cached_property
+    def newick(self) -> str:
+        return newick.write(self.names, self.parent)
+
+    def __repr__(self) -> str:
+        return f"Tree({self.newick!r})" if self.n <= 50 else f"<Tree of {self.n} leaves>"
+
+
+class Layout:
+    """A parent array written from left to right, which makes each cluster a range of leaves."""
+
+    def __init__(self, parent: Ints) -> None:
+        self.parent = parent
+        self.n = int(parent[:-1].min(initial=len(parent)))
+
+    @cached_property
     def sizes(self) -> Ints:
         """The number of leaves under each node."""
         sizes = [1] * self.n + [0] * (len(self.parent) - self.n)
@@ -41,7 +68,7 @@ class Tree:
 
     @cached_property
     def starts(self) -> Ints:
-        """Where each node's first leaf stands when the tree is written from left to right."""
+        """Where each node's first leaf stands."""
         parents, sizes = self.parent.tolist(), self.sizes.tolist()
         starts, ends = [0] * len(parents), [self.n] * len(parents)
         for node in range(len(parents) - 2, -1, -1):
@@ -49,12 +76,33 @@ class Tree:
             starts[node] = ends[parents[node]] = ends[node] - sizes[node]
         return np.array(starts)
 
-    @cached_property
-    def newick(self) -> str:
-        return newick.write(self.names, self.parent)
+    def sums(self, values: Ints) -> Ints:
+        """For each node, the sum of its leaves' values."""
+        running = np.zeros(self.n + 1, values.dtype)
+        running[self.starts[: self.n] + 1] = values
+        running = running.cumsum()
+        return running[self.starts + self.sizes] - running[self.starts]
 
-    def __repr__(self) -> str:
-        return f"Tree({self.newick!r})" if self.n <= 50 else f"<Tree of {self.n} leaves>"
+    def ancestors(self, tails: Ints, heads: Ints) -> Ints:
+        """The lowest common ancestor of each pair of distinct leaves.
+
+        It is the latest of the ancestors of the neighbouring leaves between the two. Range maxima
+        come from windows of doubling width.
+        """
+        starts, above = self.starts, self.parent[:-1]
+        has_left_sibling = starts[:-1] > starts[above]
+        window = np.empty(self.n - 1, np.int64)
+        window[starts[:-1][has_left_sibling] - 1] = above[has_left_sibling]
+        first = np.minimum(starts[tails], starts[heads])
+        last = np.maximum(starts[tails], starts[heads])
+        level = (np.frexp(last - first)[1] - 1).astype(np.int8)
+        ancestors = np.empty(len(tails), np.int64)
+        for power in range(int(level.max(initial=-1)) + 1):
+            width = 1 << power
+            pairs = np.flatnonzero(level == power)
+            ancestors[pairs] = np.maximum(window[first[pairs]], window[last[pairs] - width])
+            window = np.maximum(window[:-width], window[width:])
+        return ancestors
 
 
 def children_of(parent: Ints) -> Ints:

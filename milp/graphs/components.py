@@ -36,13 +36,13 @@ class Components:
     @cached_property
     def problems(self) -> list[Problem]:
         """Each component alone, with its vertices numbered by position."""
-        whole = self.problem
+        whole, pi = self.problem, self.problem.vertex_weights
         order = np.argsort(self.label[whole.tails], kind="stable")
         tails, heads = self.position[whole.tails], self.position[whole.heads]
         groups = np.split(order, np.cumsum(self.edge_counts)[:-1])
         return [
-            Problem(size, tails[edges], heads[edges], whole.weights[edges])
-            for size, edges in zip(self.sizes.tolist(), groups, strict=True)
+            Problem(len(members), tails[edges], heads[edges], whole.weights[edges], 0, pi[members])
+            for members, edges in zip(self.members, groups, strict=True)
         ]
 
     @cached_property

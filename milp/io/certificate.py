@@ -7,10 +7,16 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 
 from milp.check.container import SIGNATURE, VERSION
-from milp.check.verdict import fingerprint
+from milp.check.verdict import Question
 from milp.core.arrays import Ints
+from milp.core.instance import Instance
 from milp.core.problem import Units
 from milp.results.result import Result
+
+
+def question_of(instance: Instance) -> Question:
+    graph = instance.names, instance.tails, instance.heads, instance.weights
+    return Question(*graph, instance.vertex_weights, instance.required)
 
 
 def certificate_bytes(
@@ -20,11 +26,10 @@ def certificate_bytes(
     instance = result.instance
     by_name = sorted(range(instance.n), key=instance.names.__getitem__)
     header = {
-        "fingerprint": fingerprint(
-            instance.names, instance.tails, instance.heads, instance.weights
-        ),
+        **question_of(instance).fingerprints(),
         "sense": result.sense,
-        "unit": float(abs(units.unit)) if units.error else 0.0,
+        "unit": units.steps[0],
+        "vertex_unit": units.steps[1],
         "bound": bound,
         "rule": rule,
     }

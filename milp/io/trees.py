@@ -118,7 +118,18 @@ def _matched(leaves: Sequence[str], parent: Ints, instance: Instance | None) -> 
     n = instance.n
     if leaves is instance.names:
         return Tree(instance.names, parent)
-    index = dict(zip(instance.names, range(n), strict=True))
+    vertices = leaf_vertices(leaves, instance)
+    uses = np.bincount(vertices, minlength=n)
+    if uses.min() == 0:
+        raise InputError(f"the tree has no leaf {shown(instance.names[uses.argmin()])}")
+    reordered = parent.copy()
+    reordered[vertices] = parent[:n]
+    return Tree(instance.names, reordered)
+
+
+def leaf_vertices(leaves: Sequence[str], instance: Instance) -> Ints:
+    """The vertex that each leaf names. No two are the same."""
+    index = dict(zip(instance.names, range(instance.n), strict=True))
     vertices = np.array([index.get(leaf, -1) for leaf in leaves])
     if (strangers := np.flatnonzero(vertices < 0)).size:
         index = {_loosely(name): vertex for name, vertex in index.items()}
@@ -126,14 +137,10 @@ def _matched(leaves: Sequence[str], parent: Ints, instance: Instance | None) -> 
             vertices[at] = index.get(_loosely(leaves[at]), -1)
             if vertices[at] < 0:
                 raise InputError(f"the tree's leaf {shown(leaves[at])} is not in the graph")
-    uses = np.bincount(vertices, minlength=n)
+    uses = np.bincount(vertices)
     if uses.max() > 1:
         raise _repeated_leaf(instance.names[uses.argmax()])
-    if uses.min() == 0:
-        raise InputError(f"the tree has no leaf {shown(instance.names[uses.argmin()])}")
-    reordered = parent.copy()
-    reordered[vertices] = parent[:n]
-    return Tree(instance.names, reordered)
+    return vertices
 
 
 def _loosely(name: str) -> str:

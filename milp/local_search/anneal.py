@@ -8,7 +8,7 @@ import numpy as np
 from milp.core.arrays import Ints
 from milp.graphs.adjacency import Adjacency, adjacency
 from milp.local_search.fusion import fused
-from milp.local_search.linked_tree import linked, unlinked
+from milp.local_search.linked_tree import Nodes, linked, unlinked
 from milp.local_search.regraft import NOISE, anneal
 from milp.runtime.run import Run
 
@@ -21,7 +21,7 @@ CYCLE_SWEEPS = (4, 12, 36, 108, 324, 972)
 FUSION_ORDER = 256
 # Up to this order, a move in a graph with negative weights prices every place in the tree.
 ALL_PLACES_ORDER = 64
-# Temperatures are in mean edge weights.
+# Temperatures are in mean edge weights × mean vertex weights.
 COLD = 0.25
 
 
@@ -35,7 +35,8 @@ class Annealer:
         self._strangers = 0
         if problem.weights.min() < 0:
             self._strangers = problem.n if problem.n <= ALL_PLACES_ORDER else 1
-        self._unit = float(np.abs(problem.weights).mean())
+        self._mean_size = problem.total_vertex_weight / problem.n
+        self._unit = float(np.abs(problem.weights).mean()) * self._mean_size
         self._state = np.array([seed, 0], np.int64)
         self._scratch = np.empty(4 * problem.n, np.uint32)
         self.work = 0
@@ -46,7 +47,7 @@ class Annealer:
         return int(self._state[1]) / len(self._nodes)
 
     def restart(self, parent: Ints) -> None:
-        self._nodes, cost = linked(self._graph, parent)
+        self._nodes, cost = self._linked(parent)
         self.cost = self._run.problem.offset + cost
 
     def cool(
@@ -62,6 +63,7 @@ class Annealer:
                 self._graph,
                 self._nodes,
                 self._strangers,
+                self._mean_size,
                 *schedule,
                 self._state,
                 self._scratch,
@@ -93,12 +95,15 @@ class Annealer:
         if self.cost < self._run.cost:
             self._run.offer_tree(self.parent(), self.cost)
 
+    def _linked(self, parent: Ints) -> tuple[Nodes, int]:
+        return linked(self._graph, self._run.problem.vertex_weights, parent)
+
     def _offer_fused(self) -> None:
         """Offer the best of this tree and the run's, region by region."""
         trees = self._run.parent, self.parent()
         self.offer()
         if self._run.problem.n >= FUSION_ORDER and not self._run.over:
-            parent, cost = fused(*(linked(self._graph, tree)[0] for tree in trees))
+            parent, cost = fused(*(self._linked(tree)[0] for tree in trees))
             self._run.offer_tree(parent, self._run.problem.offset + cost)
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from milp.core.arrays import Ints
+from milp.core.arrays import Floats, Ints
 from milp.graphs.adjacency import Adjacency
 from milp.runtime.compiler import kernel
 
@@ -37,11 +37,17 @@ def _sum_arcs(
 
 @kernel
 def merge_densest(
-    graph: Adjacency, slack: float, size: Ints, node: Ints, leader: Ints, parent: Ints, joined: int
+    graph: Adjacency,
+    slack: float,
+    size: Floats,
+    node: Ints,
+    leader: Ints,
+    parent: Ints,
+    joined: int,
 ) -> int:
     """One round of average linkage, with merges down to `slack` times the greatest density.
 
-    Vertex v is tree node node[v], of size[v] leaves. Each merge makes the tree node `joined` and
+    Vertex v is tree node node[v], of weight size[v]. Each merge makes the tree node `joined` and
     counts it up; that count is returned. `leader` ends as the vertex that each one went into.
     """
     greatest = 0.0

@@ -20,12 +20,12 @@ def fused(first: Nodes, second: Nodes) -> tuple[Ints, int]:
         _sum_regions(nodes, regions[side], shared, costs[side])
     cheaper = costs.argmin(axis=0)
     above, size = np.full(2 * count, -1), np.zeros(2 * count, np.int64)
-    size[count - 1] = first["size"][-1]
+    size[count - 1] = first["leaves"][-1]
     for side, nodes in enumerate(trees):
         parent = nodes["parent"][:-1]
         taken = np.flatnonzero(cheaper[regions[side, parent]] == side)
         above[names[side, taken]] = names[side, parent[taken]]
-        size[names[side, taken]] = nodes["size"][taken]
+        size[names[side, taken]] = nodes["leaves"][taken]
     # By size, parents follow their children. The spare last number is for the root's parent.
     kept = np.argsort(size, kind="stable")[count:]
     number = np.full(2 * count + 1, -1)

@@ -9,19 +9,21 @@ from milp.core.arrays import Ints
 from milp.graphs.adjacency import Adjacency, plain
 from milp.runtime.compiler import kernel
 
-# `cut` is the weight between a node's two sides, so the tree costs Σ size × cut.
+# `size` is the vertex weight under a node and `cut` the weight between its two sides, so the tree
+# costs Σ size × cut. `leaves` counts those under it, and is not kept up by moves.
 # `mark`, `pull` and `price` are scratch space for one move.
 NODE = np.dtype(
-    [(field, np.int32) for field in ("parent", "left", "right", "size")]
-    + [(field, np.int64) for field in ("cut", "mark", "pull", "price")],
+    [(field, np.int32) for field in ("parent", "left", "right", "leaves")]
+    + [(field, np.int64) for field in ("size", "cut", "mark", "pull", "price")],
     align=True,
 )
 Nodes = NDArray[Any]
 
 
-def linked(graph: Adjacency, parent: Ints) -> tuple[Nodes, int]:
+def linked(graph: Adjacency, vertex_weights: Ints, parent: Ints) -> tuple[Nodes, int]:
     """The linked form of a parent array, and its cost."""
     nodes = np.zeros(len(parent), NODE)
+    nodes["size"][: graph.n] = vertex_weights
     first, leaf_at = np.zeros((2, len(parent)), np.int32)
     _link(nodes, plain(parent), first, leaf_at)
     return nodes, _weigh_cuts(graph, nodes, first, leaf_at)
@@ -35,11 +37,12 @@ def _link(nodes: Nodes, parent: Ints, first: Ints, leaf_at: Ints) -> None:
         node = nodes[index]
         node.parent = parent[index]
         if index < n:
-            node.size = 1
+            node.leaves = 1
         if node.parent >= 0:
             above = nodes[node.parent]
             above.left, above.right = above.right, index
-            first[index] = above.size
+            first[index] = above.leaves
+            above.leaves += node.leaves
             above.size += node.size
     for index in range(len(nodes) - 2, -1, -1):
         first[index] += first[parent[index]]
@@ -54,10 +57,10 @@ def _weigh_cuts(graph: Adjacency, nodes: Nodes, first: Ints, leaf_at: Ints) -> i
     for index in range(len(graph.start) - 1, len(nodes)):
         node = nodes[index]
         small, large = node.left, node.right
-        if nodes[small].size > nodes[large].size:
+        if nodes[small].leaves > nodes[large].leaves:
             small, large = large, small
-        low, high, cut = first[large], first[large] + nodes[large].size, 0
-        for place in range(first[small], first[small] + nodes[small].size):
+        low, high, cut = first[large], first[large] + nodes[large].leaves, 0
+        for place in range(first[small], first[small] + nodes[small].leaves):
             for arc in range(graph.start[leaf_at[place]], graph.start[leaf_at[place] + 1]):
                 other = first[graph.head[arc]]
                 cut += graph.weight[arc] * ((low <= other) & (other < high))

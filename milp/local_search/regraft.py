@@ -1,7 +1,8 @@
 """Annealing by one move: prune a subtree, price the places worth a look, and graft it at one.
 
-Write p for the pruned subtree's size and pull(x) for its weight to the leaves under x. Grafting
-it just above a child x of y, rather than just above y, changes the cost by
+A node's size is the vertex weight under it. Write p for the pruned subtree's, and pull(x) for its
+weight to the leaves under x. Grafting it just above a child x of y, rather than just above y,
+changes the cost by
 
     p × cut(y) − (size(y) − size(x)) × pull(x).
 
@@ -31,6 +32,7 @@ def anneal(
     graph: Adjacency,
     nodes: Nodes,
     strangers: int,
+    mean_size: float,
     hot: float,
     cold: float,
     power: float,
@@ -41,13 +43,15 @@ def anneal(
 ) -> int:
     """Move subtrees in turn while cooling geometrically, and return the change in cost.
 
-    A subtree feels the temperature times its size to the `power`, so whole clusters can move while
-    single vertices stay put. With `hot` at 0 no move raises the cost. `state` carries the random
-    generator and the count of turns from call to call. `scratch` has two entries a node.
+    A subtree feels the temperature times (its size ÷ a leaf's `mean_size`) to the `power`, so whole
+    clusters can move while single vertices stay put. With `hot` at 0 no move raises the cost.
+    `state` carries the random generator and the count of turns from call to call. `scratch` has
+    two entries a node.
 
     Negative weights drive a subtree away from its neighbours, so the paths to that many random
     `strangers` are priced too.
     """
+    n = len(graph.start) - 1
     change, done, next_cooling, temperature = 0, 0, 0, 0.0
     while done < work:
         if done >= next_cooling and hot > 0:
@@ -58,17 +62,18 @@ def anneal(
         done += 1
         size, joint = nodes[pruned].size, nodes[pruned].parent
         sibling = nodes[joint].left + nodes[joint].right - pruned
-        if joint < 0 or (random >> 30) * size > 2**10 * LOPSIDED * nodes[sibling].size:
+        lopsided = (random >> 30) * size > 2**10 * LOPSIDED * nodes[sibling].size
+        if joint < 0 or (lopsided and pruned >= n):
             continue
         # Large signed trees end in clusters with no weight inside, whose shape does not matter.
-        if 0 < strangers < len(graph.start) - 1 and size > 1 and nodes[joint].cut == 0:
+        if 0 < strangers < n and pruned >= n and nodes[joint].cut == 0:
             continue
         _replace(nodes, joint, sibling)
         count, arcs = _neighbours(graph, nodes, pruned, mark, scratch)
         for stranger in range(random, random + strangers):
             count = _add_stranger(nodes, stranger, mark, scratch, count)
         first, last = _paths(nodes, size, sibling, mark + 1, scratch, count)
-        heat = temperature * size**power if size > 1 else temperature
+        heat = temperature * (size / mean_size) ** power if size > mean_size else temperature
         place = _draw(nodes, size, scratch, first, last, heat, noise, random >> 18)
         change += nodes[place].price - nodes[sibling].price
         _graft(nodes, pruned, place)
@@ -191,7 +196,8 @@ def _draw(
             node.price = above.price + size * above.cut - (above.size - node.size) * node.pull
         own_noise = noise[(offset + at) % NOISE_LENGTH]
         better = place < 0 or node.price - least <= temperature * (own_noise - least_noise)
-        if better and (node.pull or node.cut or node.size == 1 or at == len(nodes)):
+        is_leaf = 2 * scratch[at] < len(nodes)
+        if better and (node.pull or node.cut or is_leaf or at == len(nodes)):
             place, least, least_noise = scratch[at], node.price, own_noise
     return place
 

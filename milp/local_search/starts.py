@@ -8,10 +8,11 @@ from milp.core.arrays import Flags, Ints
 from milp.core.tree import balanced_parents
 from milp.graphs.adjacency import Adjacency
 from milp.local_search.contraction import contract, merge_densest
+from milp.local_search.least_cut import least_cut
 from milp.local_search.signed_cut import flip_sweep
 from milp.runtime.run import Run
 
-Split = Callable[[Run, Adjacency], Flags | None]
+Split = Callable[[Run, Adjacency, Ints], Flags]
 
 # A round of linkage makes every merge that is at least this share as dense as the densest.
 LINKAGE_SLACK = 0.6
@@ -26,21 +27,21 @@ SPARSE_DEGREE = 16
 
 
 def offer_linkage(run: Run, graph: Adjacency) -> None:
-    run.offer_tree(_average_linkage(run, graph))
+    run.offer_tree(_average_linkage(run, graph, run.problem.vertex_weights))
 
 
 def offer_cuts(run: Run, graph: Adjacency) -> None:
-    """Balanced least cuts by METIS; with negative weights, the most negative cuts."""
-    split = _negative_cut if run.problem.weights.min() < 0 else _least_cut
-    parent = _divide(run, graph, split, CUT_SHARE * run.seconds_left)
+    """Balanced least cuts; with negative weights, the most negative cuts."""
+    split = _negative_cut if run.problem.weights.min() < 0 else least_cut
+    parent = _divide(run, graph, run.problem.vertex_weights, split, CUT_SHARE * run.seconds_left)
     if not run.over:
         run.offer_tree(parent)
 
 
-def _average_linkage(run: Run, graph: Adjacency) -> Ints:
+def _average_linkage(run: Run, graph: Adjacency, vertex_weights: Ints) -> Ints:
     """Clusters that no positive weight joins are put under a balanced tree."""
     n = joined = graph.n
-    size, node, parent = np.ones(n, np.int64), np.arange(n), np.full(2 * n - 1, -1)
+    size, node, parent = vertex_weights.astype(float), np.arange(n), np.full(2 * n - 1, -1)
     while graph.weight.max(initial=0) > 0 and not run.over:
         leader = np.arange(len(node))
         joined = merge_densest(graph, LINKAGE_SLACK, size, node, leader, parent, joined)
@@ -50,19 +51,19 @@ def _average_linkage(run: Run, graph: Adjacency) -> Ints:
     return parent
 
 
-def _divide(run: Run, graph: Adjacency, split: Split, seconds: float) -> Ints:
+def _divide(run: Run, graph: Adjacency, vertex_weights: Ints, split: Split, seconds: float) -> Ints:
     """Split for about that long. Each side gets half of the time that its parent left."""
     n = joined = graph.n
     started = run.seconds
     wanted = n > SMALLEST_PART * run.problem.n and len(graph.head) and seconds > 0 and not run.over
-    side = split(run, graph) if wanted else None
+    side = split(run, graph, vertex_weights) if wanted else None
     # Lopsided cuts are left to linkage, which also keeps this recursion shallow.
     if side is None or not 0.05 < side.mean() < 0.95:
-        return _average_linkage(run, graph)
+        return _average_linkage(run, graph, vertex_weights)
     parent, each = np.full(2 * n - 1, -1), (seconds - (run.seconds - started)) / 2
     for inside in (side, ~side):
         part = contract(graph, np.where(inside, np.cumsum(inside) - 1, -1))
-        subtree = _divide(run, part, split, each)
+        subtree = _divide(run, part, vertex_weights[inside], split, each)
         _embed(parent, subtree, np.flatnonzero(inside), joined, 2 * n - 2)
         joined += part.n - 1
     return parent
@@ -74,13 +75,8 @@ def _embed(parent: Ints, subtree: Ints, leaves: Ints, first_inner: int, above: i
     parent[number[:-1]] = number[subtree]
 
 
-def _least_cut(run: Run, graph: Adjacency) -> Flags | None:
-    from milp.local_search.metis import bisection
-
-    return bisection(run, *graph)
-
-
-def _negative_cut(run: Run, graph: Adjacency) -> Flags:
+def _negative_cut(run: Run, graph: Adjacency, _vertex_weights: Ints) -> Flags:
+    """An edge that the root cuts pays for all vertices, whatever each weighs."""
     if (perfect := _perfect_cut(graph)) is not None:
         return perfect
     rng = np.random.default_rng(run.options.seed)

@@ -11,7 +11,6 @@ from milp.core.arrays import Ints
 from milp.core.options import Options
 from milp.core.problem import Problem, Units
 from milp.core.progress import REAL_GAP, Evidence, Progress, StopReason
-from milp.core.tree import balanced_parents
 from milp.runtime import clock
 
 # Called once at the end of a run: the name of a rule of the checker, and the arrays it reads.
@@ -35,7 +34,7 @@ class Run:
         self.halt = np.zeros(1, np.uint8)
         self._started = clock.now()
         self._lock = threading.Lock()
-        self.parent = balanced_parents(problem.n)
+        self.parent = problem.first_tree()
         self.cost = problem.cost(self.parent)
         self.bound = problem.trivial_bound()
         self.evidence: Evidence = "exact arithmetic"

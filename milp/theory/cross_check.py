@@ -11,6 +11,8 @@ def cross_check(result: Result) -> None:
     """
     if result.sense != "maximize" or result.n % 6 or 2 * result.m != 3 * result.n:
         return
+    if result.instance.has_vertex_weights or result.instance.required is not None:
+        return
     from milp.theory.normalization import normalize
     from milp.theory.prism import find_prisms
 

@@ -17,7 +17,7 @@ from milp.core.builder import TreeBuilder
 from milp.core.errors import InputError, VerificationError
 from milp.core.instance import Instance
 from milp.core.tree import Tree
-from milp.core.verify import leaves_under_lca, verified_cost
+from milp.core.verify import verified_cost
 from milp.results.result import FORMAT_VERSION
 from milp.theory.normal_form import (
     balanced,
@@ -99,7 +99,7 @@ class _Forks:
         leaves = np.take_along_axis(prisms, self.labels, axis=1)
         self.places = tree.starts[leaves]
         neighbours = leaves[:, :-1].ravel(), leaves[:, 1:].ravel()
-        self.sizes = leaves_under_lca(tree.parent, *neighbours).reshape(-1, 5)
+        self.sizes = tree.sizes[tree.layout.ancestors(*neighbours)].reshape(-1, 5)
         # Clusters of one size are disjoint, so a size and a place inside name the node.
         keys = tree.sizes * tree.n + tree.starts
         order = np.argsort(keys)

@@ -50,7 +50,7 @@ def seeded_blocks(seed, n):
 def checked(problem, block, background):
     graph = Graph(problem.n, problem.tails, problem.heads, problem.weights)
     return rule.lower_bound(
-        graph, Arrays(block=np.array(block), background=np.array(background, ndmin=1))
+        graph, Arrays({"block": np.array(block), "background": np.array(background, ndmin=1)})
     )
 
 

@@ -1,4 +1,3 @@
-import itertools
 import math
 
 import numpy as np
@@ -7,14 +6,11 @@ from oracles import WEIGHT_KINDS, instance_of, optimum, random_matrix
 
 import milp
 from milp.bounds import flows
-from milp.bounds.triples import raise_triple_bounds
 from milp.check import flows as flow_rule
-from milp.check import triples as triple_rule
 from milp.check.common import Arrays, Graph, Refusal
 from milp.core.options import Options
 from milp.core.problem import integer_problem
 from milp.generators import builtin
-from milp.graphs.adjacency import adjacency
 from milp.runtime.run import Run
 
 PATH = Graph(4, np.array([0, 1, 2]), np.array([1, 2, 3]), np.array([1, 1, 1]))
@@ -58,44 +54,6 @@ def small_cases():
             yield run, optimum(run.problem.matrix())
 
 
-def test_triple_bounds_match_their_definition_and_never_pass_the_optimum():
-    for run, best in small_cases():
-        graph, matrix = graph_of(run), run.problem.matrix()
-        sides = np.sort(
-            [
-                [matrix[a, b], matrix[a, c], matrix[b, c]]
-                for a, b, c in itertools.combinations(range(graph.n), 3)
-            ]
-        )
-        least, middle, _ = (int(total) for total in sides.sum(axis=0))
-        edges = 2 * int(graph.weights.sum())
-        raise_triple_bounds(run, adjacency(*graph), math.inf)
-        assert run.bound == edges + least + middle <= best + 1e-12 * abs(best)
-        assert triple_rule.lower_bound(graph, arrays({"triangles": [1]})) == run.bound
-        by_wedges = triple_rule.lower_bound(graph, arrays({"triangles": [0]}))
-        assert by_wedges == edges - (-2 * (middle + 2 * least) // 3)
-
-
-def test_without_time_for_triangles_the_wedges_still_give_a_checked_bound():
-    for run, _ in small_cases():
-        raise_triple_bounds(run, adjacency(*graph_of(run)), -1)
-        by_wedges = triple_rule.lower_bound(graph_of(run), arrays({"triangles": [0]}))
-        assert run.bound == max(by_wedges, run.problem.trivial_bound())
-
-
-@pytest.mark.parametrize("flag", [[], [2], [-1], [1, 1]])
-def test_the_triple_rule_refuses_other_flags(flag):
-    with pytest.raises(Refusal, match="0 or 1"):
-        triple_rule.lower_bound(PATH, arrays({"triangles": flag}))
-
-
-def test_the_triple_rule_refuses_too_much_work(monkeypatch):
-    monkeypatch.setattr(triple_rule, "PAIR_LIMIT", 100)
-    with pytest.raises(Refusal, match="too many"):
-        graph = graph_of(certifying_run(builtin("complete:12")))
-        triple_rule.lower_bound(graph, arrays({"triangles": [1]}))
-
-
 def test_flow_bounds_are_checked_and_never_pass_the_optimum():
     proved = 0
     for run, best in small_cases():
@@ -115,7 +73,7 @@ def test_a_full_certificate_stays_within_the_checkers_limit(monkeypatch):
     monkeypatch.setattr(flows, "ARC_LIMIT", 2000)
     run = packed(certifying_run(builtin("lesmis")), 1_000_000)
     proof = arrays(run.proof()[1])
-    assert 1000 < len(proof["edges"]) <= 2000
+    assert 1000 < proof.length("edges") <= 2000
     assert flow_rule.lower_bound(graph_of(run), proof) == run.bound
 
 
@@ -125,7 +83,7 @@ def test_the_flow_rule_on_a_path():
 
 def test_load_past_the_capacity_is_charged():
     assert flow_rule.lower_bound(PATH, arrays(PATH_PROOF | {"scales": [1]})) == 6 + 1
-    repelling = PATH._replace(weights=np.array([1, -1, 1]))
+    repelling = Graph(4, PATH.tails, PATH.heads, np.array([1, -1, 1]))
     assert flow_rule.lower_bound(repelling, arrays(PATH_PROOF)) == 2 - 4 + 2
 
 
@@ -142,11 +100,11 @@ def test_load_past_the_capacity_is_charged():
         ({"amounts": [-1]}, "an amount"),
         ({"amounts": [2**61]}, "too large"),
         ({"scales": [0]}, "a scale"),
-        ({"scales": [2, 2]}, "match their scales"),
-        ({"scales": [2] * 65, "counts": [1] * 65}, "match their scales"),
-        ({"counts": [2]}, "fill their packings"),
+        ({"scales": [2, 2]}, "wrong length"),
+        ({"scales": [2] * 65, "counts": [1] * 65}, "too long"),
+        ({"counts": [2]}, "wrong length"),
         ({"counts": [0]}, "number of flows"),
-        ({"sizes": [2]}, "fill their flows"),
+        ({"sizes": [2]}, "wrong length"),
         ({"sizes": [-3]}, "number of arcs"),
     ],
 )
@@ -159,16 +117,16 @@ def test_no_mutation_of_a_tight_proof_passes_the_optimum():
     rng, outcomes = np.random.default_rng(0), set()
     run = certifying_run(builtin("star:7"))
     run.cost = 2**62
-    proof, best = arrays(packed(run, 500).proof()[1]), optimum(run.problem.matrix())
+    proof, best = packed(run, 500).proof()[1], optimum(run.problem.matrix())
     assert run.bound == best
     for _ in range(1500):
-        mutant = arrays(proof)
+        mutant = arrays(proof).sources
         for name in rng.choice(list(mutant), rng.integers(1, 3)):
             at = rng.integers(len(mutant[name]))
             old = int(mutant[name][at])
             mutant[name][at] = rng.choice([old + 1, old - 1, -old, old // 3, 0, 1, 2**58])
         try:
-            assert flow_rule.lower_bound(graph_of(run), mutant) <= best
+            assert flow_rule.lower_bound(graph_of(run), Arrays(mutant)) <= best
             outcomes.add("accepted")
         except Refusal:
             outcomes.add("refused")

@@ -33,14 +33,14 @@ def test_every_truncation(content):
 
 
 def test_a_newer_version_and_trailing_bytes(content):
-    assert "newer hcmilp" in reason(content.replace(b"certificate 1", b"certificate 2", 1))
+    assert "newer hcmilp" in reason(content.replace(b"certificate 2", b"certificate 3", 1))
     assert "past its end" in reason(content + b"\0")
 
 
 def test_a_file_that_claims_or_unpacks_to_too_much(content):
     assert "limit" in reason(with_header(content, arrays=[["tree", 8, 10**12, 10]]))
     bomb = zlib.compress(bytes(10**7))
-    start = with_header(content, arrays=[["tree", 1, 10, len(bomb)]]).split(b"\n", 2)[:2]
+    start = with_header(content, arrays=[["name_rank", 1, 6, len(bomb)]]).split(b"\n", 2)[:2]
     assert "damaged" in reason(b"\n".join([*start, bomb]))
 
 

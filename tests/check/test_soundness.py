@@ -8,7 +8,8 @@ from scipy.linalg import block_diag
 from shapes import SHAPES, shuffled
 
 from milp.check.common import Refusal
-from milp.check.duals import validated_dual
+from milp.check.duals import Rows, validated_dual
+from milp.check.facts import VertexSet
 from milp.core.tree import parents_of
 from milp.graphs.subgraph import subgraph_of
 from milp.lp.dual import Dual
@@ -94,7 +95,7 @@ def test_a_lemma_that_is_counted_twice():
         arrays[name] = np.tile(arrays[name], 2)
     arrays["use_positions"][9:] = arrays["use_positions"][:9]
     verdict = verdict_on(graph, header, arrays)
-    assert not verdict.valid and "does not reach" in verdict.reason
+    assert not verdict.valid and "overlap" in verdict.reason
 
 
 def test_final_sets_that_overlap():
@@ -183,7 +184,8 @@ def test_a_changed_row_is_accepted_only_if_it_holds():
                 case 2:
                     fields[rng.integers(4), rng.integers(fields.shape[1])] = rng.integers(6)
             try:
-                validated_dual(complete, 1, *np.array([[kind], [fields.shape[1]], [1]]), *fields)
+                row = Rows(*np.array([[kind], [fields.shape[1]], [1]]), tuple(fields))
+                validated_dual(VertexSet(complete, np.ones(6, np.int64)), 1, row)
             except Refusal:
                 refused += 1
                 continue

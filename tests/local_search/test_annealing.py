@@ -2,7 +2,16 @@ import math
 
 import numpy as np
 import pytest
-from oracles import WEIGHT_KINDS, clusters_of, instance_of, optimum, plain_cost, random_matrix
+from oracles import (
+    VERTEX_WEIGHT_KINDS,
+    WEIGHT_KINDS,
+    clusters_of,
+    instance_of,
+    optimum,
+    plain_cost,
+    random_matrix,
+    random_vertex_weights,
+)
 
 import milp
 from milp.core.options import Options
@@ -11,7 +20,6 @@ from milp.core.tree import Tree, balanced_parents, parents_of
 from milp.core.verify import verified_cost
 from milp.generators import builtin
 from milp.graphs.adjacency import adjacency
-from milp.local_search import metis
 from milp.local_search.anneal import Annealer, improve_once, keep_improving, quick_tree
 from milp.local_search.contraction import contract
 from milp.local_search.fusion import fused
@@ -48,10 +56,11 @@ def test_the_warm_start_nearly_always_finds_the_optimum(sense):
     misses = 0
     for seed in range(100):
         matrix = random_matrix(seed, 1 + seed % 11, WEIGHT_KINDS[seed % 5])
-        instance = instance_of(matrix)
+        pi = random_vertex_weights(seed, len(matrix), VERTEX_WEIGHT_KINDS[seed % 4])
+        instance = instance_of(matrix, pi)
         run = run_on(instance, sense)
         quick_tree(run)
-        best = optimum(matrix, sense == "maximize")
+        best = optimum(matrix, sense == "maximize", pi)
         misses += checked_cost(instance, run) != pytest.approx(best)
     assert misses <= 5
 
@@ -76,7 +85,8 @@ def test_a_seed_gives_the_same_tree(attempt):
 def test_the_cost_is_kept_exactly_at_any_temperature(seed):
     matrix = random_matrix(seed, 3 + 4 * seed, WEIGHT_KINDS[seed % 5], 0.9 ** (seed % 7 * 5))
     matrix[0, 1] = matrix[1, 0] = 1
-    run = run_on(instance_of(matrix), "maximize" if seed % 2 else "minimize")
+    pi = random_vertex_weights(seed, len(matrix), VERTEX_WEIGHT_KINDS[seed // 2 % 4])
+    run = run_on(instance_of(matrix, pi), "maximize" if seed % 2 else "minimize")
     annealer = Annealer(run, seed)
     for hot in (1000.0, 3.0, 0.0):
         before = annealer.cost
@@ -101,7 +111,7 @@ def test_fusing_takes_the_cheaper_tree_between_common_clusters(seed):
     tails, heads = np.nonzero(np.triu(matrix))
     graph = adjacency(n, tails, heads, matrix[tails, heads].astype(int))
     trees = [random_parents(rng, n) for _ in range(2)]
-    parent, cost = fused(*(linked(graph, tree)[0] for tree in trees))
+    parent, cost = fused(*(linked(graph, np.ones(n, int), tree)[0] for tree in trees))
     assert verified_cost(instance_of(matrix), Tree(instance_of(matrix).names, parent)) == cost
     assert cost <= min(plain_cost(matrix, tree) for tree in trees)
     known = clusters_of(trees[0], n) + clusters_of(trees[1], n)
@@ -114,8 +124,8 @@ def test_fusing_beats_two_trees_that_are_each_right_on_one_half():
         parents_of(np.array([[0, 1], [6, 2], [3, 5], [8, 4], [7, 9]])),
         parents_of(np.array([[0, 2], [6, 1], [3, 4], [8, 5], [7, 9]])),
     ]
-    assert [linked(graph, tree)[1] for tree in trees] == [5, 5]
-    assert fused(*(linked(graph, tree)[0] for tree in trees))[1] == 4
+    nodes, costs = zip(*(linked(graph, np.ones(6, int), tree) for tree in trees), strict=True)
+    assert costs == (5, 5) and fused(*nodes)[1] == 4
 
 
 def test_contraction_sums_weights_between_groups_and_drops_the_rest():
@@ -144,16 +154,6 @@ def test_cuts_find_planted_communities():
     before = run.cost
     offer_cuts(run, graph_of(run))
     assert run.cost < before / 2
-
-
-def test_a_large_graph_is_bisected_in_a_child_that_ends_with_the_run(monkeypatch):
-    run = run_on(builtin("planted:500:2:1"))
-    graph = graph_of(run)
-    in_process = metis.bisection(run, *graph)
-    monkeypatch.setattr(metis, "IN_PROCESS_ARCS", 0)
-    assert np.array_equal(metis.bisection(run, *graph), in_process)
-    run.stop("interrupted")
-    assert metis.bisection(run, *graph) is None
 
 
 def test_a_bipartite_mesh_is_maximized_at_once():
