@@ -13,7 +13,6 @@ from milp.api.checking import check_certificate
 from milp.api.solving import (
     POLL_SECONDS,
     Hooks,
-    in_background,
     started_run,
     supervise,
     verified_result,
@@ -29,6 +28,7 @@ from milp.io.certificate import certificate_bytes
 from milp.results.result import Result
 from milp.runtime.interrupts import raise_pending
 from milp.runtime.run import Proof, Run
+from milp.runtime.threads import in_background
 
 
 def certify(

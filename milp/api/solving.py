@@ -6,7 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import Future, wait
 from contextlib import suppress
 from functools import partial
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from milp.check.units import counts_as_optimal
 from milp.core.builder import made_binary
@@ -24,6 +24,7 @@ from milp.methods import method_named
 from milp.results.result import Result
 from milp.runtime.interrupts import raise_pending
 from milp.runtime.run import Proof, Run
+from milp.runtime.threads import in_background
 from milp.theory.cross_check import cross_check
 
 POLL_SECONDS = 0.05
@@ -31,8 +32,6 @@ POLL_SECONDS = 0.05
 GRACE_SECONDS = 1.0
 # The most of a run's time that goes into its interim results.
 INTERIM_SHARE = 0.05
-
-Value = TypeVar("Value")
 
 
 class Hooks(NamedTuple):
@@ -95,20 +94,6 @@ def supervise(instance: Instance, run: Run, hooks: Hooks) -> None:
     if working.done():
         with suppress(MemoryError):
             working.result()
-
-
-def in_background(work: Callable[[], Value]) -> Future[Value]:
-    """The thread is a daemon, unlike a pool's, so that work nobody waits for cannot delay exit."""
-    outcome: Future[Value] = Future()
-
-    def attempt() -> None:
-        try:
-            outcome.set_result(work())
-        except BaseException as failure:
-            outcome.set_exception(failure)
-
-    threading.Thread(target=attempt, daemon=True).start()
-    return outcome
 
 
 def _watch(instance: Instance, run: Run, working: Future[None], hooks: Hooks) -> None:

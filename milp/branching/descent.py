@@ -1,252 +1,271 @@
-"""Raising the bound of a cluster: by its table, or by its LP and then by its root splits."""
+"""Raising the bound of a set: by a bounding method, and then by branching on its root splits.
+
+A descent is a generator. It yields the subproblems that it needs and is sent their results, and
+between those it only reads and writes records. So many descents can share a memo on one thread.
+"""
 
 import math
-import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, field
 from enum import IntEnum
+from functools import partial
 from operator import attrgetter
+from typing import Any, NamedTuple
 
-from milp.branching.memo import Catalogue, Cluster, OutOfRoom, Split
-from milp.branching.splits import list_splits, rules_of
+import numpy as np
+
+from milp.branching.bounding import Method
+from milp.branching.choice import Choice
+from milp.branching.dispatch import Local, Steps, Task
+from milp.branching.memo import Memo, OutOfRoom
+from milp.branching.records import Branching, Record, Split
+from milp.branching.splits import Listing
+from milp.branching.subproblems import WORK_PER_STEP, Bounded, BoundSet, ListSplits
+from milp.branching.trees import joined_tree
 from milp.core.arrays import Ints
-from milp.graphs.subgraph import subgraph_of
-from milp.lp.dual import Dual
-from milp.lp.relaxation import Point, Relaxation
-from milp.runtime.run import Run
-from milp.runtime.threads import ALONE, Workers
-from milp.subsets.table import SubsetTable
+from milp.runtime.threads import Workers
 
-# Work is counted in steps of about a nanosecond, so that choices do not depend on the clock.
-WORK_PER_SUBSET = 25
-WORK_PER_ASSIGNMENT = 1000
-# The share of a table's work that the LP search may spend first, in the hope of needing less.
-LP_SHARE = 0.4
-QUICK_ASSIGNMENTS = 100_000
-MAX_ASSIGNMENTS = 30_000_000
+# Sets of this size recur often and take microseconds, so they are solved whatever the cutoff.
+TINY_SIZE = 10
+# A long step on a component shows its bound after about this much work.
+WORK_BETWEEN_REPORTS = 3 * 10**7
+# Limits on the steps of a listing. The second doubles each time that it is met, MAX_FAILURES times.
+QUICK_STEPS, LONG_STEPS, MAX_FAILURES = 100_000, 30_000_000, 10
 # Each listing of a set's splits starts afresh, so it aims at this many times the steps of the last.
 LISTING_GROWTH = 6
-# Sets of this size recur often and take microseconds, so they are solved whatever the budget.
-TINY_SIZE = 10
-# All threads list a set's splits once that has taken this many steps.
-SHARED_LISTING = 50_000
-
-Start = tuple[Point, Ints] | None
+# A listing is divided among the workers once it has taken this many steps.
+SHARED_STEPS, MAX_SHARES = 50_000, 64
 
 
 class Effort(IntEnum):
-    """How far to go: the parent's dual as it is, the set's own LP, or its splits too."""
+    """How far to go: what the parent's point gives as it is, a bounding method, or splits too."""
 
     INHERIT = 0
-    RELAX = 1
+    BOUND = 1
     BRANCH = 2
 
 
-@dataclass
-class Shared:
-    """What the threads of one search share. They hold `turn` except while inside a kernel.
+class Origin(NamedTuple):
+    """The branching that a side comes from, and the side's positions in that set."""
 
-    Sets of up to `table_size` vertices are tabled, and up to `table_limit` where that pays.
-    """
-
-    run: Run
-    catalogue: Catalogue
-    table_size: int
-    table_limit: int
-    publish: Callable[[], None]
-    take_break: Callable[[], None]
-    turn: threading.Condition = field(default_factory=threading.Condition)
-    all_threads_taken: bool = False
-    work: int = 0
+    branching: Branching
+    positions: Ints
 
 
 class Descent:
-    """One thread's walk down from a component, to raise bounds to the budgets of one pass.
+    """One walk down from a component, to raise bounds to the cutoffs of one pass.
 
-    A later pass will ask for up to `slack` more, so tables and LPs aim for that at once. The walk
-    goes round clusters that another thread is working on.
+    A later pass will ask for up to `slack` more, so bounding methods aim for that at once. The walk
+    goes round sets that another is working on. `threads` are this machine's, and `capacity`
+    subproblems can be solved at once.
     """
 
-    def __init__(self, shared: Shared, slack: int) -> None:
-        self._shared = shared
-        self._run = shared.run
-        self._slack = slack
+    def __init__(
+        self, memo: Memo, choice: Choice, slack: int, threads: Workers, capacity: int
+    ) -> None:
+        self._memo, self._choice, self._slack = memo, choice, slack
+        self._threads, self._capacity = threads, capacity
+        self._blocked: set[Record] = set()
         self.work = 0
 
-    def raise_bound(self, cluster: Cluster, budget: int, effort: Effort, start: Start) -> bool:
-        """Work until the cluster is solved or at the budget. False if something is in the way."""
-        cluster.visitors += 1
+    def raise_bound(
+        self, record: Record, cutoff: int, effort: Effort, origin: Origin | None = None
+    ) -> Steps[bool]:
+        """Work until the set is solved or at the cutoff. False if another descent is in the way."""
+        bounds, schedule = record.bounds, record.schedule
+        schedule.visitors += 1
         try:
-            return self._visit(cluster, budget, effort, start)
-        finally:
-            cluster.visitors -= 1
-
-    def _visit(self, cluster: Cluster, budget: int, effort: Effort, start: Start) -> bool:
-        while not cluster.reaches(budget):
-            if cluster.busy or cluster.blocked_in is self or self._run.over:
-                return False
-            goal = min(budget + self._slack, cluster.cost)
-            if self._table_is_cheaper(cluster):
-                self._tabulate(cluster, goal, is_component=start is None)
-            elif cluster.point is None:
-                self._relax(cluster, goal, effort, start)
-                if effort == Effort.INHERIT:
+            while not bounds.reach(cutoff):
+                if schedule.busy or record in self._blocked:
+                    return False
+                aim, branching = min(cutoff + self._slack, bounds.upper), schedule.branching
+                method = self._method_for(record, origin)
+                if branching is None or branching.method is not method:
+                    yield from self._bound(record, method, aim, effort, origin)
+                    if effort == Effort.INHERIT:
+                        break
+                elif effort < Effort.BRANCH:
                     break
-            elif effort < Effort.BRANCH:
-                break
-            elif cluster.listed_below < min(budget, goal):
-                self._list(cluster, cluster.point, min(budget, goal), goal)
-            elif not self._branch(cluster, cluster.point, budget):
-                cluster.blocked_in = self
-        return True
+                elif branching.listed_below < min(cutoff, aim, bounds.lower + branching.reach):
+                    yield from self._list(record, branching, cutoff, aim)
+                elif not (yield from self._branch(record, branching, cutoff, origin)):
+                    self._blocked.add(record)
+            return True
+        finally:
+            schedule.visitors -= 1
 
-    @contextmanager
-    def _working_on(self, cluster: Cluster) -> Iterator[Ints]:
-        """Let the other threads walk while this one computes with the cluster's matrix."""
-        shared, before = self._shared, self.work
-        cluster.busy = True
-        shared.turn.release()
+    def _method_for(self, record: Record, origin: Origin | None) -> Method:
+        return self._choice.method_for(record, origin.branching.method if origin else None)
+
+    def _solve(self, record: Record, *tasks: Task) -> Steps[list[Any]]:
+        """The results of some tasks on one set, which other descents leave alone meanwhile."""
+        self._memo.make_room()
+        record.schedule.busy = True
         try:
-            yield shared.catalogue.induced(cluster.vertices)
+            return (yield tasks)
         finally:
-            shared.turn.acquire()
-            cluster.busy = False
-            cluster.work += self.work - before
-            shared.turn.notify_all()
-            shared.work += self.work - before
+            record.schedule.busy = False
 
-    def _table_is_cheaper(self, cluster: Cluster) -> bool:
-        small = len(cluster.vertices) <= self._shared.table_size
-        return small or cluster.work > cluster.work_before_table
+    def _count(self, record: Record, work: int) -> None:
+        self.work += work
+        record.schedule.work += work
 
-    def _tabulate(self, cluster: Cluster, goal: int, is_component: bool) -> None:
-        n, options = len(cluster.vertices), self._run.options
-        self._shared.all_threads_taken |= is_component
-        with self._working_on(cluster) as matrix:
-            table = SubsetTable(matrix, self._run, options.threads if is_component else 1)
-            table.search(cluster.cost if n <= TINY_SIZE else goal)
-            tree = table.tree() if table.solved else None
-            lemmas = table.lemmas() if options.certify else None
-            self.work += WORK_PER_SUBSET << n
-        self._shared.all_threads_taken &= not is_component
-        if table.bound > cluster.bound:
-            cluster.bound, cluster.table = table.bound, lemmas
-        if tree is not None:
-            cluster.cost, cluster.best = table.bound, tree
+    def _bound(
+        self, record: Record, method: Method, aim: int, effort: Effort, origin: Origin | None
+    ) -> Steps[None]:
+        graph, start = self._memo.graph_of(record.vertices), None
+        record.schedule.allowance = self._choice.allowance(method, graph)
+        if origin and origin.branching.method is method:
+            start = origin.branching.point, origin.positions
+        if start and effort == Effort.INHERIT:
+            aim = 0
+        elif record.size <= TINY_SIZE:
+            aim = record.bounds.upper
+        subproblem = BoundSet(method, graph, start, aim, self._memo.with_proof)
+        if origin or record.size <= TINY_SIZE:
+            (result,) = yield from self._solve(record, subproblem)
+        else:
+            result = yield from self._bound_component(record, subproblem)
+        self._count(record, result.work)
+        self._adopt(record, method, result)
+        record.schedule.branching = Branching(method, result.point) if result.point else None
+        kept = result.point or result.lemma
+        self._memo.note_change(record, kept.nbytes if kept else 0)
 
-    def _relax(self, cluster: Cluster, goal: int, effort: Effort, start: Start) -> None:
-        with self._working_on(cluster) as matrix:
-            if len(matrix) <= self._shared.table_limit:
-                cluster.work_before_table = _work_before_table(matrix)
-            graph = subgraph_of(matrix)
-            relaxation = Relaxation(graph, start, self._lanes(start is None))
-            while effort > Effort.INHERIT and relaxation.can_improve(goal):
-                relaxation.improve(goal)
-                if start is None:
-                    with self._shared.turn:
-                        self._adopt(cluster, relaxation.lemma)
-                        self._shared.publish()
-                        # A better tree may have come meanwhile.
-                        goal = min(goal, cluster.cost)
-                if self._run.over:
-                    break
-            self.work += relaxation.work
-        self._adopt(cluster, relaxation.lemma)
-        if relaxation.lemma.bound < goal and effort > Effort.INHERIT:
-            cluster.point = relaxation.point
-        if cluster.point or cluster.dual:
-            self._shared.catalogue.note_stored((cluster.point or relaxation.lemma).nbytes)
+    def _bound_component(self, record: Record, subproblem: BoundSet) -> Steps[Bounded]:
+        """Nothing else can start before this ends, so it gets all threads and reports often."""
+        method, schedule, threads = subproblem.method, record.schedule, self._threads
+        if schedule.unfinished and schedule.unfinished[0] is method:
+            subproblem = subproblem._replace(start=(schedule.unfinished[1], np.arange(record.size)))
+        (bounder,) = yield from self._solve(record, Local(partial(subproblem.begin, threads)))
+        while True:
+            # A better tree may have come meanwhile.
+            subproblem = subproblem._replace(cutoff=min(subproblem.cutoff, record.bounds.upper))
+            advance = partial(subproblem.advance, bounder, threads, WORK_BETWEEN_REPORTS)
+            (result,) = yield from self._solve(record, Local(advance))
+            if not result.point or not bounder.can_improve(subproblem.cutoff):
+                schedule.unfinished = None
+                return result
+            self._adopt(record, method, result)
+            schedule.unfinished = method, result.point
+            self._memo.note_change(record)
 
-    def _lanes(self, shared: bool) -> Workers:
-        return Workers(self._run.options.threads, self._run.halt) if shared else ALONE
+    def _adopt(self, record: Record, method: Method, result: Bounded) -> None:
+        if result.bound > record.bounds.lower:
+            record.bounds.lower = result.bound
+            if result.lemma:
+                record.grounds.lemmas[method] = result.lemma
+        if result.tree is not None:
+            record.bounds.upper, record.bounds.tree = result.bound, result.tree
 
-    def _adopt(self, cluster: Cluster, dual: Dual) -> None:
-        if dual.bound > cluster.bound:
-            cluster.bound = dual.bound
-            cluster.dual = dual if self._run.options.certify else None
-
-    def _list(self, cluster: Cluster, point: Point, budget: int, goal: int) -> None:
+    def _list(self, record: Record, branching: Branching, cutoff: int, aim: int) -> Steps[None]:
         """List the splits for this pass, and for as many later ones as looks cheap."""
-        _, scale, value = point.lemma
-        with self._working_on(cluster) as matrix:
-            graph = subgraph_of(matrix)
-            lanes = self._lanes(any(steps >= SHARED_LISTING for _, steps in cluster.listings))
-            ahead = _listing_ahead(cluster.listings, goal)
-            for below, limit in [ahead] * (ahead[0] > budget) + [(budget, MAX_ASSIGNMENTS)]:
-                listing, steps = list_splits(
-                    graph, point.lemma, below, limit, self._run.halt, lanes
-                )
-                self.work += WORK_PER_ASSIGNMENT * steps
-                if listing:
+        graph, earlier = self._memo.graph_of(record.vertices), branching.listings
+        needed = min(cutoff, aim, record.bounds.lower + branching.reach)
+        # The checker lists the splits again, and has a limit of its own.
+        longest = LONG_STEPS if self._memo.with_proof else LONG_STEPS << branching.failures
+        ahead = _listing_ahead(earlier, aim)
+        most_steps = max((steps for _, steps in earlier), default=0)
+        shared = most_steps >= SHARED_STEPS or branching.failures
+        shares = min(self._capacity, MAX_SHARES) if shared else 1
+        expected = 10 * record.size**3 + WORK_PER_STEP * (longest if shared else most_steps)
+        for below, limit in [ahead] * (ahead[0] > needed) + [(needed, longest)]:
+            whole = ListSplits(graph, branching.point.lemma, below, limit, (0, 1), expected)
+            tasks = (whole._replace(share=(share, shares)) for share in range(shares))
+            results = yield from self._solve(record, *tasks)
+            self._count(record, sum(result.work for result in results))
+            steps = sum(result.steps for result in results)
+            if steps <= limit and all(result.listing for result in results):
+                before, weight = branching.nbytes, int(graph.vertex_weights.sum())
+                _add_splits(branching, weight, [result.listing for result in results])
+                earlier.append((below, steps))
+                self._memo.note_change(record, branching.nbytes - before)
+                return
+        self._give_up_listing(record, branching, needed)
+
+    def _give_up_listing(self, record: Record, branching: Branching, cutoff: int) -> None:
+        """Another method takes over if there is one. Otherwise go on in smaller steps."""
+        if record.schedule.allowance < math.inf:
+            record.schedule.allowance = -1
+        elif branching.failures == MAX_FAILURES or (branching.reach == 1 and self._memo.with_proof):
+            raise OutOfRoom
+        else:
+            branching.failures += 1
+            branching.reach = max(1, (cutoff - record.bounds.lower) // 4)
+        self._memo.note_change(record)
+
+    def _branch(
+        self, record: Record, branching: Branching, cutoff: int, origin: Origin | None
+    ) -> Steps[bool]:
+        """Raise each listed split to the cutoff, the most promising first."""
+        bounds, unblocked, reported = record.bounds, True, self.work
+        cutoff = min(cutoff, branching.listed_below)
+        try:
+            for split in sorted(branching.splits, key=attrgetter("bound")):
+                if bounds.reach(cutoff):
                     break
-        if listing is None:
-            if len(cluster.vertices) > self._shared.table_limit:
-                raise OutOfRoom
-            cluster.work_before_table = -1
-            return
-        splits = {split.side: split for split in cluster.splits}
-        sides = [side.tobytes() for side in listing.side]
-        for side, cut, forced in zip(
-            sides, listing.cut.tolist(), listing.forced.tolist(), strict=True
-        ):
-            if side not in splits:
-                splits[side] = Split(side, cut, len(side) * cut, -(-(value + forced) // scale))
-        added = len(splits) - len(cluster.splits)
-        cluster.splits = list(splits.values())
-        cluster.listings.append((below, steps))
-        self._shared.catalogue.note_stored(added * Split.size(len(cluster.vertices)))
+                if split.bound >= min(cutoff, bounds.upper):
+                    continue
+                before = self.work
+                target = min(cutoff, bounds.upper)
+                unblocked &= yield from self._raise_split(record, branching, split, target)
+                record.schedule.work += self.work - before
+                if split.total < bounds.upper and all(p.record.bounds.solved for p in split.parts):
+                    bounds.upper, bounds.tree = split.total, joined_tree(record.size, split.parts)
+                if self._method_for(record, origin) is not branching.method:
+                    return True
+                if not origin and self.work - reported > 10 * WORK_BETWEEN_REPORTS:
+                    self._take_bound(record, branching)
+                    reported = self.work
+            return unblocked
+        finally:
+            # A descent that is cut short has still raised its most promising splits.
+            self._take_bound(record, branching)
 
-    def _branch(self, cluster: Cluster, point: Point, budget: int) -> bool:
-        unblocked = True
-        for split in sorted(cluster.splits, key=attrgetter("bound")):
-            if split.bound >= min(budget, cluster.cost) or cluster.reaches(budget):
-                continue
-            before = self.work
-            unblocked &= self._raise_split(cluster, point, split, min(budget, cluster.cost))
-            cluster.work += self.work - before
-            if split.total < cluster.cost and all(part.cluster.solved for part in split.parts):
-                cluster.cost, cluster.best = split.total, split
-            self._shared.take_break()
-            if self._table_is_cheaper(cluster):
-                return True
-            if self._run.over:
-                break
-        least = min([cluster.listed_below, *(split.bound for split in cluster.splits)])
-        cluster.bound = max(cluster.bound, least)
-        return unblocked
+    def _take_bound(self, record: Record, branching: Branching) -> None:
+        if (bound := branching.bound) > record.bounds.lower:
+            record.bounds.lower = bound
+            if self._memo.with_proof:
+                record.grounds.branching = branching
+        if record.bounds.solved:
+            record.schedule.branching = None
+        self._memo.note_change(record)
 
-    def _raise_split(self, cluster: Cluster, point: Point, split: Split, budget: int) -> bool:
+    def _raise_split(
+        self, record: Record, branching: Branching, split: Split, cutoff: int
+    ) -> Steps[bool]:
         """Cheap bounds on both sides come first, since each leaves the other less to prove."""
         if not split.parts:
-            split.parts = self._shared.catalogue.parts(cluster.vertices, *split.sides())
-        small, large = split.parts
-        steps = [(part, effort) for effort in (Effort.RELAX, Effort.BRANCH) for part in split.parts]
-        if len(small.positions) > TINY_SIZE and not (small.cluster.solved or large.cluster.bound):
+            # Many splits in a row may need no subproblem, and the search must be able to stop.
+            yield ()
+        small, large = parts = self._memo.parts_of(record, split)
+        steps = [(part, effort) for effort in (Effort.BOUND, Effort.BRANCH) for part in parts]
+        untouched = not small.record.bounds.solved and not large.record.bounds.lower
+        if small.record.size > TINY_SIZE and untouched:
             steps.insert(0, (large, Effort.INHERIT))
         for (side, positions), effort in steps:
-            shortfall = budget - split.total
+            shortfall = cutoff - split.total
             if shortfall <= 0:
                 break
-            if not self.raise_bound(side, side.bound + shortfall, effort, (point, positions)):
+            origin = Origin(branching, positions)
+            if not (
+                yield from self.raise_bound(side, side.bounds.lower + shortfall, effort, origin)
+            ):
                 return False
         return True
 
 
-def _listing_ahead(listings: list[tuple[int, int]], goal: int) -> tuple[int, int]:
-    """A budget to list for, if steps grow no faster than they last did, and a limit on them."""
+def _listing_ahead(listings: list[tuple[int, int]], aim: int) -> tuple[int, int]:
+    """A cutoff to list for, if steps grow no faster than they last did, and a limit on them."""
     if len(listings) < 2:
-        return (0 if listings else goal), QUICK_ASSIGNMENTS
+        return (0 if listings else aim), QUICK_STEPS
     (before, earlier_steps), (last, steps) = listings[-2:]
     reach = (last - before) * math.log(LISTING_GROWTH, max(steps / earlier_steps, 1.01))
-    limit = min(MAX_ASSIGNMENTS, QUICK_ASSIGNMENTS + 4 * LISTING_GROWTH * steps)
-    return (goal if goal - last < 1.3 * reach else last + int(reach)), limit
+    limit = min(LONG_STEPS, QUICK_STEPS + 4 * LISTING_GROWTH * steps)
+    return (aim if aim - last < 1.3 * reach else last + int(reach)), limit
 
 
-def _work_before_table(matrix: Ints) -> float:
-    """Twins make subsets alike. The LP search meets one of each kind, and a table all of them."""
-    rank, alike = [0] * len(matrix), 1.0
-    for v, twin in enumerate(rules_of(matrix, 0).twin.tolist()):
-        rank[v] = 1 + (rank[twin] if twin >= 0 else 0)
-        alike *= 2 * rank[v] / (rank[v] + 1)
-    return LP_SHARE * WORK_PER_SUBSET * 2 ** len(matrix) * alike**0.5
+def _add_splits(branching: Branching, weight: int, listings: list[Listing]) -> None:
+    known = {split.side for split in branching.splits}
+    for sides, cuts, floors in listings:
+        for side, cut, floor in zip(sides, cuts.tolist(), floors.tolist(), strict=True):
+            if (key := side.tobytes()) not in known:
+                branching.splits.append(Split(key, weight * cut, floor))

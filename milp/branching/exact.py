@@ -5,6 +5,7 @@ from functools import cache, partial
 
 import numpy as np
 
+from milp.branching.choice import Choice
 from milp.branching.search import Search
 from milp.core.options import Options
 from milp.core.problem import DENSE_LIMIT, Problem, Units
@@ -17,9 +18,8 @@ from milp.runtime.run import Run
 COLD_START_SIZE = 13
 
 
-def components_of(run: Run) -> Components | None:
+def components_of(problem: Problem) -> Components | None:
     """The components once weights are non-negative, unless that needs too large a matrix."""
-    problem = run.problem
     if problem.n > DENSE_LIMIT and problem.weights.min(initial=0) < 0:
         return None
     return Components(problem.nonnegative())
@@ -31,7 +31,7 @@ def search(run: Run, components: Components, table_size: int, table_limit: int) 
     if anneal:
         quick_tree(run)
     improve = partial(improve_once, run) if anneal else None
-    prepared = Search(run, components, (table_size, table_limit), improve)
+    prepared = Search(run, components, Choice(table_size, table_limit), improve)
     if cache_was_cold.is_set():
         _compile_the_rest()
     prepared.solve()
@@ -45,4 +45,4 @@ def _compile_the_rest() -> None:
     run = Run(problem, Units(Fraction(1), 0), Options(threads=1))
     quick_tree(run)
     improve_once(run, 0)
-    Search(run, Components(problem), (7, 7), None).solve()
+    Search(run, Components(problem), Choice(7, 7)).solve()

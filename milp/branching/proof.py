@@ -1,87 +1,98 @@
 """The search's records as a proof, trimmed to what the final bound needs.
 
-docs/certificates.md specifies the arrays.
+Each set gets one lemma, for the most that any larger set asks of it. docs/certificates.md specifies
+the arrays.
 """
 
 from collections import defaultdict
+from typing import NamedTuple
 
 import numpy as np
 
-from milp.branching.memo import Cluster, Part, Split
-from milp.branching.splits import cut_limits
+from milp.branching.bounding import Lemma
+from milp.branching.memo import Memo
+from milp.branching.records import Part, Record, Split
+from milp.branching.rules import Density
 from milp.core.arrays import Ints
-from milp.lp.dual import Dual
-from milp.lp.rows import blank_rows
+
+# Every lemma has an entry in these arrays. This is it, unless its method gives another.
+DEFAULTS = {"exact_size": 0, "subsets": 0, "scale": 1, "rows": 0}
+# Every proof has these arrays, if only empty.
+REQUIRED = (
+    *("size", "vertices", "bound", "subset_mask", "subset_bound", "use_lemma", "use_positions"),
+    *("row_kind", "row_terms", "row_multiplier"),
+    *("term_from", "term_to", "term_witness", "term_mark"),
+)
 
 
-def proof_of(components: list[Part], bounds: list[int]) -> dict[str, Ints]:
+class Claim(NamedTuple):
+    """The set costs at least `bound`, by the lemma and the claims on these parts."""
+
+    record: Record
+    bound: int
+    lemma: Lemma
+    uses: list[Part]
+
+
+def proof_of(memo: Memo, components: list[Part], bounds: list[int]) -> dict[str, Ints]:
     """A proof of each bound for its component, whose positions are vertices of the whole graph."""
-    needs: dict[int, dict[Cluster, int]] = defaultdict(dict)
+    asked: dict[int, dict[Record, int]] = defaultdict(dict)
 
-    def require(parts: list[Part], bounds: list[int]) -> list[Part]:
+    def ask(parts: list[Part], bounds: list[int]) -> list[Part]:
         used = [(part, bound) for part, bound in zip(parts, bounds, strict=True) if bound > 0]
-        for (cluster, positions), bound in used:
-            of_size = needs[len(positions)]
-            of_size[cluster] = max(of_size.get(cluster, 0), bound)
+        for (record, _), bound in used:
+            asked[record.size][record] = max(asked[record.size].get(record, 0), bound)
         return [part for part, _ in used]
 
-    top = require(components, bounds)
-    lemmas = []
-    # Only larger sets ask anything of a set, so its need is final when its size comes up.
-    for size in range(max(needs, default=0), 1, -1):
-        for cluster, need in needs[size].items():
-            dual, splits = _grounds(cluster, need)
-            parts = [p for s in splits for p in require(list(s.parts), _shares(s, need))]
-            lemmas.append((cluster, need, dual, parts))
-    return _arrays(lemmas[::-1], top)
+    top = ask(components, bounds)
+    claims = []
+    # Only larger sets ask anything of a set, so its claim is final when its size comes up.
+    for size in range(max(asked, default=0), 1, -1):
+        for record, bound in asked[size].items():
+            lemma, splits = _grounds(memo, record, bound)
+            uses = []
+            for split in splits:
+                uses += ask(list(memo.parts_of(record, split)), _shares(split, bound))
+            claims.append(Claim(record, bound, lemma, uses))
+    return _arrays(claims[::-1], top)
 
 
-def _grounds(cluster: Cluster, need: int) -> tuple[Dual | None, list[Split]]:
-    """The dual and the splits that prove the need, or neither if the table does."""
-    if cluster.dual and cluster.dual.bound >= need:
-        return cluster.dual, []
-    if cluster.table and cluster.table.bound >= need:
-        return None, []
-    assert cluster.point
-    n = len(cluster.vertices)
-    limits = cut_limits(n, need)
-    return cluster.point.lemma, [
-        split
-        for split in cluster.splits
-        if split.floor < need
-        and split.price < need
-        and split.cut < limits[min(split.side.count(0), split.side.count(1))]
-    ]
+def _grounds(memo: Memo, record: Record, bound: int) -> tuple[Lemma, list[Split]]:
+    """The lemma that proves the bound, and the splits that it leaves open."""
+    for lemma in record.grounds.lemmas.values():
+        if lemma.bound >= bound:
+            return lemma, []
+    branching = record.grounds.branching
+    assert branching
+    weights = memo.graph_of(record.vertices).vertex_weights
+    density = Density(weights, bound)
+
+    def is_sparse(split: Split) -> bool:
+        side_weight = int(weights @ np.frombuffer(split.side, np.int8))
+        return split.price // density.weight < density.cut_limit(side_weight)
+
+    cheap = (split for split in branching.splits if max(split.floor, split.price) < bound)
+    return branching.point.lemma, list(filter(is_sparse, cheap))
 
 
-def _shares(split: Split, need: int) -> list[int]:
+def _shares(split: Split, bound: int) -> list[int]:
     """The smaller side gives all it has, since the larger one's bound is the dearer to prove."""
-    small = min(split.parts[0].cluster.bound, need - split.price)
-    return [small, need - split.price - small]
+    small = min(split.parts[0].record.bounds.lower, bound - split.price)
+    return [small, bound - split.price - small]
 
 
-def _arrays(
-    lemmas: list[tuple[Cluster, int, Dual | None, list[Part]]], top: list[Part]
-) -> dict[str, Ints]:
-    number = {cluster: index for index, (cluster, *_) in enumerate(lemmas)}
-    uses = [part for *_, parts in lemmas for part in parts] + top
-    none = Dual(blank_rows(), 1, 0)
-    duals = [(dual or none).arrays() for _, _, dual, _ in lemmas]
-    tables = [None if dual else cluster.table for cluster, _, dual, _ in lemmas]
-    return {
-        "size": np.array([len(cluster.vertices) for cluster, *_ in lemmas], np.int64),
-        "vertices": _joined([cluster.vertices for cluster, *_ in lemmas]),
-        "bound": np.array([need for _, need, _, _ in lemmas], np.int64),
-        "exact_size": np.array([table.exact_size if table else 0 for table in tables], np.int64),
-        "subsets": np.array([len(table.masks) if table else 0 for table in tables], np.int64),
-        "subset_mask": _joined([table.masks for table in tables if table]),
-        "subset_bound": _joined([table.bounds for table in tables if table]),
-        **{name: _joined([dual[name] for dual in duals]) for name in none.arrays()},
-        "uses": np.array([len(parts) for *_, parts in lemmas] + [len(top)], np.int64),
-        "use_lemma": np.array([number[part.cluster] for part in uses], np.int64),
-        "use_positions": _joined([part.positions for part in uses]),
-    }
-
-
-def _joined(pieces: list[Ints]) -> Ints:
-    return np.concatenate(pieces) if pieces else np.empty(0, np.int64)
+def _arrays(claims: list[Claim], top: list[Part]) -> dict[str, Ints]:
+    number = {claim.record: index for index, claim in enumerate(claims)}
+    defaults = {name: np.array([value]) for name, value in DEFAULTS.items()}
+    pieces: dict[str, list[Ints]] = {name: [] for name in (*DEFAULTS, *REQUIRED)}
+    for record, bound, lemma, _ in claims:
+        own = {"size": [record.size], "vertices": record.vertices, "bound": [bound]}
+        for name, values in (own | defaults | lemma.arrays()).items():
+            pieces.setdefault(name, []).append(np.asarray(values))
+    users = [*(claim.uses for claim in claims), top]
+    pieces["uses"] = [np.array([len(uses) for uses in users])]
+    uses = [part for uses in users for part in uses]
+    pieces["use_lemma"] = [np.array([number[part.record] for part in uses], np.int64)]
+    pieces["use_positions"] = [part.positions for part in uses]
+    # Taking the pieces out as they are joined keeps only one array in memory twice.
+    return {name: np.concatenate(pieces.pop(name) or [np.empty(0, int)]) for name in list(pieces)}

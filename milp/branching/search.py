@@ -1,169 +1,206 @@
-"""The search as a whole: passes with a rising budget, on all threads, with annealing in between."""
+"""The search as a whole: passes with a rising cutoff, with annealing in between.
 
+Each pass raises a component's bound by a step, so the most promising splits come first, and the
+bound rises long before the proof is complete. Whenever a worker is free another pass begins, and it
+goes round what the others are working on.
+"""
+
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
-from milp.branching.descent import Descent, Effort, Shared
-from milp.branching.memo import Catalogue, Cluster, OutOfRoom, Part, build_tree
+from milp.branching.choice import Choice
+from milp.branching.descent import Descent, Effort
+from milp.branching.dispatch import Dispatcher, Local, Pool, Steps, Threads
+from milp.branching.memo import Memo, OutOfRoom
 from milp.branching.proof import proof_of
+from milp.branching.records import Bounds, Part, Record
+from milp.branching.trees import joined_tree
 from milp.core.arrays import Ints
-from milp.core.builder import TreeBuilder
 from milp.core.problem import Problem
 from milp.graphs.components import Components
 from milp.runtime.run import Run
-from milp.runtime.threads import side_by_side
+from milp.runtime.threads import Workers
 
-# Past these, one round of a component's LP takes seconds and hundreds of megabytes.
-MAX_VERTICES = 400
-MAX_VARIABLES = 5_000_000
 # A search with no component of this size is over before a second thread is under way.
 THREADED_SIZE = 17
+# Where a pass of one step is blocked, these later ones have work that is needed too.
+PASS_STEPS = (1, 2, 4, 16)
 # Work between attempts at a better tree, per vertex squared. It grows tenfold as they fail.
 WORK_BETWEEN_TREES = 40_000
-# A thread that has waited this long for something to do looks for a better tree instead.
+# A thread that has had nothing to do for this long looks for a better tree instead.
 IDLE_SECONDS = 0.02
-
-
-def within_reach(components: Components) -> bool:
-    variables = components.sizes * components.edge_counts
-    return bool(components.sizes.max() <= MAX_VERTICES and variables.max() <= MAX_VARIABLES)
+REPORT_SECONDS = 0.05
 
 
 @dataclass
 class _Component:
-    """`step` is 0 until the component's own LP is solved."""
+    """Vertex i of the record is `positions[i]` of the problem, and `leaves[i]` of the whole graph.
+
+    `step` is 0 until the component has had its own bounding.
+    """
 
     problem: Problem
-    cluster: Cluster
+    record: Record
     positions: Ints
     leaves: Ints
     step: int = 0
 
 
 class Search:
-    """Each pass raises a component's bound a step, so the most promising splits come first.
-
-    `improve(seed)` makes one attempt to offer the run a better tree.
-    """
+    """`anneal(seed)` makes one attempt to offer the run a better tree."""
 
     def __init__(
         self,
         run: Run,
         components: Components,
-        table_sizes: tuple[int, int],
-        improve: Callable[[int], None] | None,
+        choice: Choice,
+        anneal: Callable[[int], None] | None = None,
+        pool: Pool | None = None,
     ) -> None:
-        self._run, self._components, self._improve = run, components, improve
-        catalogue = Catalogue(components, keep_all=run.options.certify)
-        self._shared = Shared(run, catalogue, *table_sizes, self._exchange, self._take_break)
+        self._run, self._components, self._choice, self._anneal = run, components, choice, anneal
+        self._memo = Memo(components, run.options.certify)
         self._all = []
         for problem, members in zip(components.problems, components.members, strict=True):
-            ((cluster, positions),) = catalogue.parts(members, np.arange(problem.n))
-            self._all.append(_Component(problem, cluster, positions, members[positions]))
-        distinct = {component.cluster: component for component in self._all}
+            ((record, positions),) = self._memo.parts(members, np.arange(problem.n))
+            record.schedule.visitors += 1
+            self._all.append(_Component(problem, record, positions, members[positions]))
+        distinct = {component.record: component for component in self._all}
         self._open = sorted(distinct.values(), key=lambda component: component.problem.n)
+        large = self._open[-1].problem.n >= THREADED_SIZE
+        self._threads = Workers(run.options.threads if large else 1, run.halt)
+        # The proof is written on another thread, which must not find a record half changed.
+        self._lock = threading.Lock()
+        self._dispatcher = Dispatcher(pool or Threads(self._threads), self._threads, self._lock)
+        self._descents: list[Descent] = []
         self._adopted: Ints | None = None
-        self._attempts = 0
-        self._out_of_room = False
+        self._attempts = self._work_since_attempt = 0
+        # How many tasks had finished when a pass last found nothing to do, and since when none has.
+        self._blocked_at = -1
+        self._idle_since: float | None = None
 
     def solve(self) -> None:
         """Go on until the run is over, or the search has no room to go further."""
-        large = self._open[-1].problem.n >= THREADED_SIZE
-        side_by_side(self._run, [self._work] * (self._run.options.threads if large else 1))
-        self._run.details["sets"] = len(self._shared.catalogue.clusters)
+        run, dispatcher, next_report = self._run, self._dispatcher, 0.0
+        self._exchange()
+        try:
+            # The results of halted tasks are cut short, so none is used.
+            while not run.over and not self._threads.halted:
+                self._add_work()
+                dispatcher.step(IDLE_SECONDS)
+                if run.seconds > next_report:
+                    self._report_bound()
+                    next_report = run.seconds + REPORT_SECONDS * (1 + len(self._all) / 1000)
+        except OutOfRoom:
+            pass
+        finally:
+            dispatcher.close()
+        self._exchange()
+        run.details["sets"] = self._memo.sets_met
+        dispatcher.wait_for_threads()
 
-    def _work(self) -> None:
-        turn = self._shared.turn
-        with turn:
-            self._exchange()
-            while not self._run.over and not self._out_of_room:
-                try:
-                    # Where this pass is blocked, later ones have work that is needed too.
-                    idle = not any(self._pass(steps) for steps in (1, 2, 4, 16))
-                except OutOfRoom:
-                    self._out_of_room, idle = True, False
+    def _add_work(self) -> None:
+        dispatcher = self._dispatcher
+        work = self._work_since_attempt + sum(descent.work for descent in self._descents)
+        due = WORK_BETWEEN_TREES * self._run.problem.n**2 * min(1 + self._attempts, 10)
+        if self._anneal and work > due:
+            self._work_since_attempt -= work
+            self._attempt_tree(self._anneal, adopt=False)
+        elif not dispatcher.has_room:
+            self._idle_since = None
+        elif dispatcher.finished > self._blocked_at:
+            dispatcher.add(self._passes())
+        elif self._idle_since is None:
+            self._idle_since = self._run.seconds
+        elif self._anneal and self._has_idle_thread(self._run.seconds - self._idle_since):
+            self._attempt_tree(self._anneal, adopt=True)
+
+    def _has_idle_thread(self, seconds: float) -> bool:
+        """A component's own bounding can use every core, so there the attempts grow rarer."""
+        bounding = any(not component.step for component in self._open)
+        patience = IDLE_SECONDS * 2 ** min(self._attempts, 5) if bounding else IDLE_SECONDS
+        return seconds >= patience and self._dispatcher.running < self._threads.count
+
+    def _attempt_tree(self, anneal: Callable[[int], None], adopt: bool) -> None:
+        def attempt(seed: int) -> Steps[None]:
+            yield [Local(partial(anneal, seed))]
+            if adopt:
                 self._exchange()
-                waited = idle and not self._run.over and not turn.wait(self._patience())
-                if waited and not self._shared.all_threads_taken:
-                    self._try_for_better_tree()
-            turn.notify_all()
 
-    def _patience(self) -> float:
-        """A component's own LP can use the core, so there the attempts grow rarer."""
-        relaxing = any(not component.step for component in self._open)
-        return IDLE_SECONDS * 2 ** min(self._attempts, 5) if relaxing else IDLE_SECONDS
+        self._attempts += 1
+        self._dispatcher.add(attempt(self._run.options.seed + self._attempts))
 
-    def _pass(self, steps: int) -> bool:
-        """Raise each open component by some steps. False if other threads were in the way."""
-        self._open = [component for component in self._open if not component.cluster.solved]
+    def _passes(self) -> Steps[None]:
+        for steps in PASS_STEPS:
+            if (yield from self._pass(steps)):
+                break
+        else:
+            self._blocked_at = self._dispatcher.finished
+        self._exchange()
+
+    def _pass(self, steps: int) -> Steps[bool]:
+        """Raise each open component by some steps. False if other passes were in the way."""
+        self._open = [component for component in self._open if not component.record.bounds.solved]
         advanced = False
         for component in self._open:
-            cluster, goal = component.cluster, self._goal(component.cluster)
-            if cluster.reaches(goal):
+            bounds = component.record.bounds
+            final = self._final_cutoff(bounds)
+            if bounds.reach(final):
                 continue
-            budget, effort = goal, Effort.RELAX
+            cutoff, effort = final, Effort.BOUND
             if component.step:
-                budget, effort = min(goal, cluster.bound + steps * component.step), Effort.BRANCH
-            descent = Descent(self._shared, goal - budget)
-            finished = descent.raise_bound(cluster, budget, effort, None)
+                cutoff, effort = min(final, bounds.lower + steps * component.step), Effort.BRANCH
+            capacity = self._dispatcher.pool.capacity
+            descent = Descent(self._memo, self._choice, final - cutoff, self._threads, capacity)
+            self._descents.append(descent)
+            finished = yield from descent.raise_bound(component.record, cutoff, effort)
+            self._descents.remove(descent)
+            self._work_since_attempt += descent.work
             advanced |= finished or descent.work > 0
             if finished and not component.step:
-                component.step = _step(cluster.bound, min(goal, cluster.cost))
-                if component is self._open[-1]:
+                component.step = _step(bounds.lower, min(final, bounds.upper))
+                if self._open and component is self._open[-1]:
                     self._exchange()
                     self._run.details["root_bound"] = self._run.history[-1].bound
         return advanced
 
-    def _goal(self, cluster: Cluster) -> int:
+    def _final_cutoff(self, bounds: Bounds) -> int:
         """The components share the gap that is allowed in proportion to their costs."""
         cost = self._run.cost
-        whole = max(1, cost - self._components.problem.offset, cluster.cost)
-        return cluster.cost - max(0, cost - self._run.target) * cluster.cost // whole
+        whole = max(1, cost - self._components.problem.offset, bounds.upper)
+        return bounds.upper - max(0, cost - self._run.target) * bounds.upper // whole
 
     def _exchange(self) -> None:
         """Take the run's tree where it is better, and give the run ours and our bound."""
         if (parent := self._run.parent) is not self._adopted:
             self._adopted = parent
-            for component, tree in zip(
-                self._all, self._components.restrictions(parent), strict=True
-            ):
-                cost, cluster = component.problem.cost(tree), component.cluster
-                if cost < cluster.cost:
+            trees = self._components.restrictions(parent)
+            for component, tree in zip(self._all, trees, strict=True):
+                cost, bounds = component.problem.cost(tree), component.record.bounds
+                if cost < bounds.upper:
                     reordered = tree[component.positions], tree[component.problem.n :]
-                    cluster.cost, cluster.best = cost, np.concatenate(reordered)
-        offset = self._components.problem.offset
-        cost = offset + sum(component.cluster.cost for component in self._all)
+                    bounds.upper, bounds.tree = cost, np.concatenate(reordered)
+        cost = self._components.problem.offset + sum(c.record.bounds.upper for c in self._all)
         if cost < self._run.cost:
-            builder = TreeBuilder(self._run.problem.n)
-            builder.join([build_tree(builder, c.cluster, c.leaves) for c in self._all])
-            self._run.offer_tree(builder.parents(), cost)
-        bounds = [component.cluster.bound for component in self._all]
-        self._run.raise_bound(offset + sum(bounds), partial(self._proof, bounds))
+            self._run.offer_tree(joined_tree(self._run.problem.n, self._parts()), cost)
+        self._report_bound()
+
+    def _report_bound(self) -> None:
+        bounds = [component.record.bounds.lower for component in self._all]
+        total = self._components.problem.offset + sum(bounds)
+        self._run.raise_bound(total, partial(self._proof, bounds))
 
     def _proof(self, bounds: list[int]) -> tuple[str, dict[str, Ints]]:
-        with self._shared.turn:
-            return "sets", proof_of([Part(c.cluster, c.leaves) for c in self._all], bounds)
+        with self._lock:
+            return "sets", proof_of(self._memo, self._parts(), bounds)
 
-    def _take_break(self) -> None:
-        due = WORK_BETWEEN_TREES * self._run.problem.n**2 * min(1 + self._attempts, 10)
-        if self._shared.work > due:
-            self._try_for_better_tree()
-
-    def _try_for_better_tree(self) -> None:
-        self._attempts += 1
-        self._shared.work = 0
-        if self._improve:
-            seed = self._run.options.seed + self._attempts
-            self._shared.turn.release()
-            try:
-                self._improve(seed)
-            finally:
-                self._shared.turn.acquire()
+    def _parts(self) -> list[Part]:
+        return [Part(component.record, component.leaves) for component in self._all]
 
 
-def _step(bound: int, goal: int) -> int:
+def _step(bound: int, cutoff: int) -> int:
     """A few passes close a small gap. A large one may only mean a poor tree, so go gently."""
-    return max(1, bound // 2000, min((goal - bound) // 6, bound // 300))
+    return max(1, bound // 2000, min((cutoff - bound) // 6, bound // 300))

@@ -1,99 +1,83 @@
-"""Listing the root splits that a tree below a budget can have, given a dual.
+"""Listing the root splits that a tree below a cutoff can have, given a lemma that prices them.
 
-A tree's cost is the dual's value plus terms that are never negative: reduced costs and slacks.
-Putting vertices on sides forces some of them, more with every vertex.
+The vertices get their sides one by one. Each side that is given forces more of the price, so a
+partial split is dropped as soon as it has paid too much, or breaks a rule, or cannot be connected.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from milp.core.arrays import Ints
+from milp.branching.bounding import PricingLemma
+from milp.branching.rules import Rules, cuts_too_much, parts_twins, peels_dominant, rules_of
+from milp.core.arrays import Integer, Ints
 from milp.graphs.subgraph import Subgraph
-from milp.lp.dual import Dual, Prices
+from milp.lp.dual import Prices
 from milp.runtime.compiler import helper, kernel
-from milp.runtime.threads import Workers
 
-UNSET = 2
-
-
-class Rules(NamedTuple):
-    """Splits that need no look. docs/certificates.md proves each.
-
-    A split with j vertices on its smaller side must cut less than `cut_limit[j]`. Vertex v is
-    never on an earlier side than `twin[v]`, and on the same if `tied[v]`. It is not split off
-    alone if `dominant[v]`.
-    """
-
-    cut_limit: Ints
-    twin: Ints
-    tied: Ints
-    dominant: Ints
+# The side of a vertex that has none yet, and of an edge that is cut.
+UNSET = CUT = 2
+# A listing may find one split in this many of its steps, and no more than MAX_SPLITS.
+STEPS_PER_SPLIT = 256
+MAX_SPLITS = 250_000
 
 
 class Listing(NamedTuple):
-    """Split i has `side[i]`, cuts weight `cut[i]`, and is forced to pay `forced[i]`."""
+    """Split i has `side[i]` and cuts the weight `cut[i]`. Its trees cost at least `floor[i]`."""
 
     side: Ints
     cut: Ints
-    forced: Ints
+    floor: Ints
 
 
-def cut_limits(n: int, budget: int) -> Ints:
-    """In an optimal tree no split is sparser than the root's, so that one is below average."""
-    return np.array([-(-3 * budget * j * (n - j) // (n**3 - n)) for j in range(n // 2 + 1)])
+class Path(NamedTuple):
+    """A partial split. Entry v of `cut`, `paid` and `weight` is for the vertices before v.
 
+    `weight` has the vertex weight on each side. Vertex v has had `tried[v]` sides, and its edges to
+    earlier vertices are those from `first_edge[v]` to before `first_edge[v + 1]`.
+    """
 
-def rules_of(matrix: Ints, budget: int) -> Rules:
-    n = len(matrix)
-    rules = Rules(cut_limits(n, budget), np.full(n, -1), *np.zeros((2, n), np.bool_))
-    _compare_vertices(matrix, rules)
-    return rules
+    side: Ints
+    edge_side: Ints
+    tried: Ints
+    first_edge: Ints
+    cut: Ints
+    paid: Ints
+    weight: Ints
 
 
 def list_splits(
-    graph: Subgraph, dual: Dual, budget: int, limit: int, halt: Ints, lanes: Workers
+    graph: Subgraph,
+    lemma: PricingLemma,
+    cutoff: int,
+    limit: int,
+    halt: Ints,
+    share: tuple[int, int] = (0, 1),
 ) -> tuple[Listing | None, int]:
-    """The splits that the dual leaves to a tree below the budget, and the steps taken.
+    """Share i of k of the splits that the lemma leaves below the cutoff, and the steps taken.
 
     There is no listing if it would take more than `limit` steps.
     """
-    n, prices = len(graph.degree), dual.prices(graph)
-    room = (budget - 1) * dual.scale - dual.value + 1
-    rules = rules_of(graph.matrix, budget)
-    capacity = limit // 256 + 16
-
-    def listed(*share: int) -> tuple[Listing | None, int]:
-        own = prices._replace(allowance=prices.allowance.copy())
-        found = Listing(np.empty((capacity, n), np.int8), *np.empty((2, capacity), np.int64))
-        count, steps = _assign_sides(graph, own, rules, room, limit, halt, found, *share)
-        return (Listing(*(field[:count] for field in found)) if count >= 0 else None), steps
-
-    parts, steps = zip(*lanes.map(listed), strict=True)
-    if not all(parts) or sum(steps) > limit:
-        return None, sum(steps)
-    return Listing(*map(np.concatenate, zip(*parts, strict=True))), sum(steps)
-
-
-@kernel
-def _compare_vertices(matrix: Ints, rules: Rules) -> None:
-    n = len(matrix)
-    for v in range(n):
-        for u in range(n):
-            covers, exceeds, heaviest = u != v, False, True
-            for x in range(n):
-                if x != u and x != v:
-                    covers &= matrix[v, x] >= matrix[u, x]
-                    exceeds |= matrix[v, x] > matrix[u, x]
-                    heaviest &= matrix[v, u] >= matrix[v, x]
-                if not covers:
-                    break
-            if covers and exceeds:
-                rules.dominant[v] = True
-            elif covers and u < v:
-                rules.twin[v], rules.tied[v] = u, heaviest
-    # Where all are twins, some have to part.
-    rules.tied[n - 1] &= rules.tied.sum() < n - 1
+    n, m = len(graph.degree), len(graph.weights)
+    rules = rules_of(graph.matrix, graph.vertex_weights, cutoff)
+    room = (cutoff - 1) * lemma.scale - lemma.value + 1
+    capacity = min(limit // STEPS_PER_SPLIT + 16, MAX_SPLITS)
+    found = Listing(np.empty((capacity, n), np.int8), *np.empty((2, capacity), np.int64))
+    path = Path(
+        side=np.full(n, UNSET, np.int8),
+        edge_side=np.empty(m, np.int8),
+        tried=np.zeros(n, np.int64),
+        first_edge=graph.heads.searchsorted(np.arange(n + 1)),
+        cut=np.zeros(n + 1, np.int64),
+        paid=np.zeros(n + 1, np.int64),
+        weight=np.zeros((n + 1, 2), np.int64),
+    )
+    prices = lemma.prices(graph)
+    count, steps = _assign_sides(graph, prices, rules, room, limit, halt, path, found, *share)
+    if count < 0:
+        return None, steps
+    side, cut, paid = (field[:count] for field in found)
+    return Listing(side, cut, -(-(lemma.value + paid) // lemma.scale)), steps
 
 
 @kernel
@@ -104,35 +88,28 @@ def _assign_sides(
     room: int,
     limit: int,
     halt: Ints,
+    path: Path,
     found: Listing,
-    lane: int,
-    lanes: int,
+    share: int,
+    shares: int,
 ) -> tuple[int, int]:
-    """Depth-first over the vertices in order, vertex 0 on side 0. The count is -1 if cut short.
+    """Depth-first, with vertex 0 on side 0. A split must pay less than `room`.
 
-    Every lane walks the first third of the vertices, and they take turns at what lies below.
+    Returns the count, or -1 if cut short, and the steps. `found.floor` gets what each has paid.
+    Every share walks the first third of the vertices, and they take turns at what lies below.
     """
-    n = len(graph.degree)
-    side, edge_side = np.empty(n, np.int8), np.empty(len(graph.weights), np.int8)
-    # Each of these describes the vertices before v.
-    cut, forced, ones = (
-        np.empty(n + 1, np.int64),
-        np.empty(n + 1, np.int64),
-        np.empty(n + 1, np.int64),
-    )
-    edges_before, tried = np.empty(n + 1, np.int64), np.empty(n + 1, np.int64)
+    side, edge_side, tried, first_edge, cut, paid, weight = path
+    n, total_weight = len(side), 0
     queue, stamp = np.empty(n, np.int64), np.empty(n, np.int64)
-    edges_before[0] = 0
     for v in range(n):
-        side[v], tried[v], stamp[v], edges_before[v + 1] = UNSET, 0, 0, edges_before[v]
-        for u in range(v):
-            edges_before[v + 1] += graph.edge[v, u] >= 0
-    side[0] = cut[1] = forced[1] = ones[1] = 0
+        stamp[v] = 0
+        total_weight += graph.vertex_weights[v]
+    side[0], weight[1, 0] = 0, graph.vertex_weights[0]
     v, count, steps, branches = 1, 0, 0, 0
     while v > 0:
-        first, last = edges_before[v], edges_before[v + 1]
+        first, last = first_edge[v], first_edge[v + 1]
         if side[v] != UNSET:
-            _count_cuts(prices, edge_side, first, last, -1)
+            _charge_rows(prices, edge_side, first, last, -1)
             side[v] = UNSET
         if tried[v] == 2:
             tried[v] = 0
@@ -143,56 +120,87 @@ def _assign_sides(
         steps += 1
         if steps > limit or count == len(found.cut) or halt[0]:
             return -1, steps
-        twin = rules.twin[v]
-        if twin >= 0 and (chosen < side[twin] or (rules.tied[v] and chosen != side[twin])):
+        if parts_twins(rules, side, v, chosen):
             continue
-        ones[v + 1], cut[v + 1], paid = ones[v] + chosen, cut[v], forced[v]
-        for e in range(first, last):
-            edge_side[e] = chosen if side[graph.tails[e]] == chosen else UNSET
-            if edge_side[e] == UNSET:
-                cut[v + 1] += graph.weights[e]
-                paid += prices.cut[e]
-            elif 0 < ones[v + 1] <= v:
-                for k in range(v):
-                    paid += prices.apart[k, e] * (side[k] != chosen)
-        smaller = min(n // 2, n - max(ones[v + 1], v + 1 - ones[v + 1]))
-        if cut[v + 1] >= rules.cut_limit[smaller] or paid >= room:
+        # The tests come cheapest first.
+        weight[v + 1, chosen] = weight[v, chosen] + graph.vertex_weights[v]
+        weight[v + 1, 1 - chosen] = weight[v, 1 - chosen]
+        cut[v + 1] = cut[v] + _place_edges(graph.tails, graph.weights, path, v, chosen)
+        if cuts_too_much(rules, cut[v + 1], total_weight, max(weight[v + 1, 0], weight[v + 1, 1])):
             continue
-        for e in range(first):
-            paid += prices.apart[v, e] * (edge_side[e] == 1 - chosen)
-        if paid >= room:
+        price = paid[v] + _price_as_end(prices, path, v, chosen)
+        if price >= room:
+            continue
+        price += _price_as_witness(prices.apart, edge_side, first, v, chosen)
+        if price >= room:
             continue
         side[v] = chosen
-        forced[v + 1] = paid + _count_cuts(prices, edge_side, first, last, 1)
-        if forced[v + 1] >= room:
+        paid[v + 1] = price + _charge_rows(prices, edge_side, first, last, 1)
+        if paid[v + 1] >= room:
             continue
         if not _can_connect(graph.neighbors, graph.degree, side, v, queue, stamp, 2 * steps):
             continue
         if v == (n + 1) // 3:
             branches += 1
-            if branches % lanes != lane:
+            if branches % shares != share:
                 continue
         if v < n - 1:
             v += 1
-        elif not _peels_dominant(side, ones[n], rules.dominant):
+        elif weight[n, 1] and not peels_dominant(rules, side):
             for u in range(n):
                 found.side[count, u] = side[u]
-            found.cut[count], found.forced[count] = cut[n], forced[n]
+            found.cut[count], found.floor[count] = cut[n], paid[n]
             count += 1
     return count, steps
 
 
 @helper
-def _count_cuts(prices: Prices, edge_side: Ints, first: int, last: int, change: int) -> int:
-    """Add the cut edges among these to their rows, or take them back. Returns the slack added."""
-    paid = 0
+def _place_edges(tails: Ints, weights: Ints, path: Path, v: int, chosen: Integer) -> int:
+    """Note where the edges from v to earlier vertices lie. Returns the weight of those cut."""
+    cut = 0
+    for e in range(path.first_edge[v], path.first_edge[v + 1]):
+        whole = path.side[tails[e]] == chosen
+        path.edge_side[e] = chosen if whole else CUT
+        cut += 0 if whole else weights[e]
+    return cut
+
+
+@helper
+def _price_as_end(prices: Prices, path: Path, v: int, chosen: Integer) -> int:
+    """What those edges pay: for being cut, or for lying whole apart from earlier witnesses."""
+    price = 0
+    for e in range(path.first_edge[v], path.first_edge[v + 1]):
+        if path.edge_side[e] == CUT:
+            price += prices.cut[e]
+        elif path.weight[v, 1 - chosen]:
+            for k in range(v):
+                price += prices.apart[k, e] * (path.side[k] != chosen)
+    return price
+
+
+@helper
+def _price_as_witness(apart: Ints, edge_side: Ints, edges: int, v: int, chosen: Integer) -> int:
+    """What the earlier edges pay that lie whole on the other side from v."""
+    price = 0
+    for e in range(edges):
+        price += apart[v, e] * (edge_side[e] == 1 - chosen)
+    return price
+
+
+@helper
+def _charge_rows(prices: Prices, edge_side: Ints, first: int, last: int, change: int) -> int:
+    """Take the cut edges among these from their rows' allowances, or give them back with -1.
+
+    Returns the slack that the rows pay for.
+    """
+    price = 0
     for e in range(first, last):
-        if edge_side[e] == UNSET:
+        if edge_side[e] == CUT:
             for i in range(np.uint32(prices.first[e]), np.uint32(prices.first[e + 1])):
                 r = prices.row[i]
                 prices.allowance[r] -= change
-                paid += prices.multiplier[r] * (prices.allowance[r] < 0)
-    return paid
+                price += prices.multiplier[r] * (prices.allowance[r] < 0)
+    return price
 
 
 @helper
@@ -222,11 +230,3 @@ def _can_connect(
         if missing:
             return False
     return True
-
-
-@helper
-def _peels_dominant(side: Ints, ones: int, dominant: Ints) -> bool:
-    for v in range(len(side)):
-        if dominant[v] and (ones if side[v] else len(side) - ones) == 1:
-            return True
-    return False

@@ -1,10 +1,22 @@
-"""The methods of `solve`. Each is a module of that name with a function `solve(run)`."""
+"""The methods of `solve`. Each is a module of that name with a function `solve(run)`.
+
+One that does not take every problem also has `refusal(problem)`: what it takes, or None if this is
+one of those.
+"""
 
 from collections.abc import Callable
 from importlib import import_module
 
+from milp.core.errors import InputError
 from milp.runtime.run import Run
 
 
 def method_named(name: str) -> Callable[[Run], None]:
-    return import_module(f"milp.methods.{name}").solve
+    method = import_module(f"milp.methods.{name}")
+
+    def solve(run: Run) -> None:
+        if hasattr(method, "refusal") and (taken := method.refusal(run.problem)):
+            raise InputError(f"method {name} takes {taken}: use method auto")
+        method.solve(run)
+
+    return solve

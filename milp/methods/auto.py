@@ -2,7 +2,7 @@
 
 from milp.blocks import solving as blocks
 from milp.branching import exact
-from milp.branching.search import within_reach
+from milp.branching.choice import within_reach
 from milp.methods import method_named
 from milp.runtime.run import Run
 from milp.subsets import table
@@ -16,7 +16,7 @@ def solve(run: Run) -> None:
     blocks.solve(run)
     if run.over:
         return
-    components = exact.components_of(run)
+    components = exact.components_of(run.problem)
     if components and within_reach(components):
         if components.sizes.max() >= SLOW_LP_SIZE:
             from milp.bounds.quick import raise_bounds

@@ -2,14 +2,31 @@
 
 import threading
 from collections.abc import Callable, Sequence
+from concurrent.futures import Future
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from milp.core.arrays import Ints
 from milp.runtime.run import Run
+
+Value = TypeVar("Value")
+
+
+def in_background(work: Callable[[], Value]) -> Future[Value]:
+    """The thread is a daemon, unlike a pool's, so that work nobody waits for cannot delay exit."""
+    outcome: Future[Value] = Future()
+
+    def attempt() -> None:
+        try:
+            outcome.set_result(work())
+        except BaseException as failure:
+            outcome.set_exception(failure)
+
+    threading.Thread(target=attempt, daemon=True).start()
+    return outcome
 
 
 def side_by_side(run: Run, tasks: Sequence[Callable[[], object]]) -> None:

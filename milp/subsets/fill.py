@@ -1,7 +1,10 @@
-"""A lower bound for every subset of a small graph, and the splits of a subset worth a look.
+"""A lower bound t for every subset of a small graph, from the bounds of smaller ones.
 
-For the subset with bit mask S, `cells[2 * S]` is twice its bound, plus 1 if that is its optimum,
-and `cells[2 * S + 1]` is the weight inside it. The two share a cache line.
+The smallest subsets are solved by the recurrence over their splits. For the rest, a tree's cost is
+E(S) = Σ w(ab)·(π(a) + π(b)), which its edges pay for their own ends, plus a term for each triple.
+An edge lies in s − 2 of the sets S − v, and a triple in s − 3, so
+
+    t(S) = ⌈(Σ t(S − v) − E(S)) / (s − 3)⌉.
 """
 
 import numpy as np
@@ -9,132 +12,99 @@ import numpy as np
 from milp.core.arrays import Integer, Ints
 from milp.runtime.bits import count_ones, lowest_one
 from milp.runtime.compiler import helper, kernel
+from milp.subsets.cells import bound_in, inside, split_bound, state, state_of, total_weight
 
-LOW_BITS = 7
+# The masks of a run differ only in their low vertices, so their sums over the others go in step.
 RUN = 16
 
 
 @kernel
-def fill_table(matrix: Ints, exact_size: int, cells: Ints, first: int, last: int) -> None:
-    """Fill the masks from `first` to before `last`, all of whose subsets are filled or among them.
-
-    Each triple lies in s − 3 of the sets S − v, so f(S) ≥ (Σ f(S − v) − 2 w(S)) / (s − 3).
-    """
-    width = min(RUN, last - first)
-    sums = np.empty(2 * RUN, np.int64)
-    for base in range(first, last, width):
-        # The masks of a run share their high vertices, so their sums over those go in step.
-        for x in range(2 * RUN):
-            sums[x] = 0
-        left = base
-        while left:
-            without = np.uint64(2 * (base ^ left & -left))
-            for x in range(np.uint64(2 * RUN)):
-                sums[x] += cells[without + x] >> 1
-            left &= left - 1
-        for mask in range(base, base + width):
-            size, inside = count_ones(mask), 0
-            if size >= 2:
-                u, v = lowest_one(mask), lowest_one(mask & mask - 1)
-                inside = cells[2 * (mask ^ 1 << u) + 1] + cells[2 * (mask ^ 1 << v) + 1]
-                inside += matrix[u, v] - cells[2 * (mask ^ 1 << u ^ 1 << v) + 1]
-            cells[2 * mask + 1] = inside
+def fill_table(
+    matrix: Ints, vertex_weights: Ints, exact_size: int, cells: Ints, first: int, last: int
+) -> None:
+    """Fill the masks from `first` to before `last`, whose subsets are filled or among them."""
+    n, width = len(matrix), min(RUN, last - first)
+    sums, low_ends = np.empty(2 * RUN, np.int64), np.empty(RUN, np.int64)
+    # ends[a, b] is an edge's share of E, and link[v] the sum of v's into the set at hand.
+    ends, link = np.empty((n, n), np.int64), np.empty(n, np.int64)
+    for a in range(n):
+        link[a] = 0
+        for b in range(n):
+            ends[a, b] = matrix[a, b] * (vertex_weights[a] + vertex_weights[b])
+    at = ends_at = 0
+    for low in range(width):
+        ends_at += _move_ends(ends, link, at, low)
+        at, low_ends[low] = low, ends_at
+    for high in range(first, last, width):
+        ends_at += _move_ends(ends, link, at, high)
+        at = high
+        _sum_without_each(cells, high, sums)
+        for low in range(width):
+            mask = high + low
+            size = count_ones(mask)
+            cells[2 * mask + 1] = _weight_inside(matrix, cells, mask)
             if size <= exact_size:
-                best = size * inside
-                part = rest = mask & mask - 1
-                while part:
-                    best = min(best, split_bound(cells, mask, part, size))
-                    part = (part - 1) & rest
-                cells[2 * mask] = 2 * best + 1
-            else:
-                total, left = sums[2 * (mask - base)] - 2 * inside, mask - base
-                while left:
-                    total += cells[np.uint64(2 * (mask ^ left & -left))] >> 1
-                    left &= left - 1
-                cells[2 * mask] = 2 * np.int64(np.uint64(total + size - 4) // np.uint64(size - 3))
+                cells[2 * mask] = state(_optimum(vertex_weights, cells, mask), True)
+                continue
+            total, left = sums[2 * low] - ends_at - low_ends[low], low
+            while left:
+                v = np.uint64(lowest_one(left))
+                total += bound_in(state_of(cells, mask ^ left & -left)) - link[v]
+                left &= left - 1
+            bound = np.int64(np.uint64(total + size - 4) // np.uint64(size - 3))
+            cells[2 * mask] = state(bound, False)
 
 
 @helper
-def split_bound(cells: Ints, mask: int, part: int, size: int) -> int:
-    whole, a, b = np.uint64(2 * mask), np.uint64(2 * part), np.uint64(2 * (mask ^ part))
-    one = np.uint64(1)
-    cut = cells[whole + one] - cells[a + one] - cells[b + one]
-    return size * cut + (cells[a] >> 1) + (cells[b] >> 1)
-
-
-@kernel
-def sparse_splits(
-    matrix: Ints, cells: Ints, mask: int, budget: int, parts: Ints, count: int, scratch: Ints
-) -> int:
-    """Append one side of each split that passes the density test and the table. New count.
-
-    A split passes the density test if it cuts a negative sum of weight − density. That sum is
-    kept for all ways to place the low vertices at once, while the others move one at a time.
-    """
-    size = count_ones(mask)
-    low = min(LOW_BITS, size - 1)
-    member, low_mask, sums = scratch[0], scratch[1], scratch[2]
-    signed, flips = scratch[3:35], scratch[35:]
-    _signed_weights(matrix, mask, budget, member, signed)
-    low_mask[0] = sums[0] = 0
-    for v in range(size):
-        # flips[v, x]: what moving v to the far side adds, with the low vertices in x over there.
-        flips[v, 0] = 0
-        for u in range(size):
-            flips[v, 0] += signed[v, u]
-        for u in range(min(v, low)):
-            for x in range(1 << u):
-                flips[v, x + (1 << u)] = flips[v, x] - 2 * signed[v, u]
-        for x in range(1 << v if v < low else 0):
-            sums[x + (1 << v)] = sums[x] + flips[v, x]
-            low_mask[x + (1 << v)] = low_mask[x] | 1 << member[v]
-    far, far_mask, least = 0, 0, np.int32(-1)
-    for move in range(1, (1 << size - 1 - low) + 1):
-        if least < 0:
-            for x in range(1 << low):
-                if sums[x] < 0 and split_bound(cells, mask, far_mask | low_mask[x], size) < budget:
-                    parts[count] = far_mask | low_mask[x]
-                    count += 1
-        v = low + lowest_one(move)
-        far, far_mask = far ^ 1 << v, far_mask ^ 1 << member[v]
-        shift, others = np.int32(0), far
-        while others:
-            shift += 2 * signed[v, lowest_one(others)]
-            others &= others - 1
-        least = _move(sums, flips, v, np.int32(shift), far >> v & 1, 1 << low)
-    return count
+def _move_ends(ends: Ints, link: Ints, source: int, target: int) -> int:
+    """Turn `link` from that of one set into that of another. Returns E(target) − E(source)."""
+    change, differing = 0, source ^ target
+    while differing:
+        v = lowest_one(differing)
+        if target >> v & 1:
+            change += link[v]
+            for u in range(len(link)):
+                link[u] += ends[v, u]
+        else:
+            change -= link[v]
+            for u in range(len(link)):
+                link[u] -= ends[v, u]
+        differing &= differing - 1
+    return change
 
 
 @helper
-def _move(sums: Ints, flips: Ints, v: int, shift: Integer, outward: int, width: int) -> Integer:
-    """Move v across. The result is negative if any sum is."""
-    signs, flip = np.int32(0), np.int32(outward - 1)
-    for x in range(width):
-        change = np.int32(np.int32(flips[v, x] - shift) ^ flip)
-        moved = np.int32(sums[x] + change - flip)
-        sums[x] = moved
-        signs = np.int32(signs | moved)
-    return signs
+def _sum_without_each(cells: Ints, high: int, sums: Ints) -> None:
+    """sums[2 * low] = Σ t(high + low − v) over v in high. Odd places only keep it contiguous."""
+    for x in range(2 * RUN):
+        sums[x] = 0
+    left = high
+    while left:
+        without = np.uint64(2 * (high ^ left & -left))
+        for x in range(np.uint64(2 * RUN)):
+            sums[x] += bound_in(cells[without + x])
+        left &= left - 1
 
 
 @helper
-def _signed_weights(matrix: Ints, mask: int, budget: int, member: Ints, signed: Ints) -> None:
-    """Weight − density for each pair of members, scaled to about 20 bits and rounded down."""
-    size, heaviest = 0, 1
-    while mask:
-        member[size] = lowest_one(mask)
-        mask &= mask - 1
-        for u in range(size):
-            heaviest = max(heaviest, matrix[member[size], member[u]])
-        size += 1
-    up = down = 0
-    while heaviest << up < 1 << 19:
-        up += 1
-    while heaviest >> down >= 1 << 20:
-        down += 1
-    # No split is denser than the heaviest edge, so a density above that tells no more.
-    most = (heaviest + 1) * (size**3 - size)
-    density = ((min(3 * budget, most) << up) - 1) // (size**3 - size) + 1
-    for v in range(size):
-        for u in range(size):
-            signed[v, u] = ((matrix[member[v], member[u]] << up) - density >> down) * (u != v)
+def _weight_inside(matrix: Ints, cells: Ints, mask: int) -> Integer:
+    """By inclusion and exclusion on the two lowest vertices."""
+    without_u = mask & mask - 1
+    if not without_u:
+        return 0
+    u, v = lowest_one(mask), lowest_one(without_u)
+    without_v, without_both = mask ^ 1 << v, without_u ^ 1 << v
+    either = inside(cells, without_u) + inside(cells, without_v) - inside(cells, without_both)
+    return either + matrix[u, v]
+
+
+@helper
+def _optimum(vertex_weights: Ints, cells: Ints, mask: int) -> int:
+    weight = total_weight(vertex_weights, mask)
+    best = weight * inside(cells, mask)
+    # The lowest vertex stays out of `part`, so that no split is met twice.
+    part = others = mask & mask - 1
+    while part:
+        best = min(best, split_bound(cells, mask, part, weight))
+        part = (part - 1) & others
+    return best

@@ -1,107 +1,146 @@
-"""Top-down search with a budget over a subset table, which several threads may share."""
+"""Depth-first search from the whole set down, over a table that several threads may share.
+
+To raise a subset to a cutoff, take each split whose bound in the table is below it, and raise the
+sides by what is missing. A split with both sides solved is a tree, and lowers the cutoff. When no
+split is left, the cutoff is a bound, and the optimum if a tree was found.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
-from milp.core.arrays import Flags, Ints
+from milp.core.arrays import Flags, Integer, Ints
 from milp.runtime.bits import atomic_max, count_ones
 from milp.runtime.compiler import helper, kernel
-from milp.subsets.fill import LOW_BITS, sparse_splits, split_bound
+from milp.subsets.cells import bound_in, is_solved, split_bound, state, state_of, total_weight
+from milp.subsets.splits import scratch_space, sparse_splits
 
-# The fields of a frame of the search's stack. Its splits from NEXT to END are still to do, and
-# those from POSTPONED on have been put off once.
-MASK, BUDGET, FOUND, NEXT, POSTPONED, END = range(6)
+BEST_FIRST = 4
+
+
+class Stack(NamedTuple):
+    """The subsets that one thread is in, by depth. `found` says that a tree costs the cutoff.
+
+    Their splits from `parts[next]` to before `parts[end]` are still to do, and those from
+    `postponed` on have been put off once.
+    """
+
+    mask: Ints
+    weight: Ints
+    cutoff: Ints
+    found: Ints
+    next: Ints
+    postponed: Ints
+    end: Ints
 
 
 def search_table(
-    matrix: Ints, cells: Ints, searched: Flags, budget: int, busy: Ints, lane: int, halt: Ints
+    matrix: Ints,
+    vertex_weights: Ints,
+    cells: Ints,
+    searched: Flags,
+    cutoff: int,
+    busy: Ints,
+    halt: Ints,
+    worker: int,
 ) -> None:
-    """Find the whole set's optimum, or raise its bound to the budget.
+    """Find the whole set's optimum, or raise its bound to the cutoff.
 
-    `busy[lane, size]` tells the other threads which subset of that size this one is at.
+    `busy[worker, size]` tells the other threads which subset of that size this one is at.
     """
     n = len(matrix)
     # Sizes fall along the stack, so its splits add up to less than 2ⁿ. Few pages are touched.
     parts = np.empty(1 << n, np.int32)
-    stack = np.zeros((n + 1, 6), np.int64)
-    _search(matrix, cells, searched, budget, busy, lane, halt, parts, stack, scratch_space())
-
-
-def scratch_space() -> Ints:
-    return np.empty((67, 1 << LOW_BITS), np.int32)
+    stack = Stack(*np.zeros((len(Stack._fields), n + 1), np.int64))
+    space = parts, stack, scratch_space()
+    _search(matrix, vertex_weights, cells, searched, cutoff, busy, halt, worker, *space)
 
 
 @kernel
 def _search(
     matrix: Ints,
+    vertex_weights: Ints,
     cells: Ints,
     searched: Flags,
-    budget: int,
+    cutoff: int,
     busy: Ints,
-    lane: int,
     halt: Ints,
+    worker: int,
     parts: Ints,
-    stack: Ints,
+    stack: Stack,
     scratch: Ints,
 ) -> None:
-    depth, child = 0, (1 << len(matrix)) - 1
+    depth, entering = 0, (1 << len(matrix)) - 1
     while not halt[0]:
-        if child:
-            first = stack[depth, END]
-            end = sparse_splits(matrix, cells, child, budget, parts, first, scratch)
-            _best_first(cells, child, parts, first, end)
+        if entering:
+            first, weight = stack.end[depth], total_weight(vertex_weights, entering)
+            end = sparse_splits(
+                matrix, vertex_weights, cells, entering, cutoff, parts, first, scratch
+            )
+            _best_first(cells, entering, weight, parts, first, end)
             depth += 1
-            stack[depth, MASK], stack[depth, BUDGET], stack[depth, FOUND] = child, budget, 0
-            stack[depth, NEXT], stack[depth, POSTPONED], stack[depth, END] = first, end, end
-            busy[lane, count_ones(child)] = child
-            child = 0
-        mask, budget, at = stack[depth, MASK], stack[depth, BUDGET], stack[depth, NEXT]
-        size = count_ones(mask)
-        settled = cells[2 * mask] & 1 or cells[2 * mask] > 2 * budget - 1 + stack[depth, FOUND]
-        if settled or at == stack[depth, END]:
+            stack.mask[depth], stack.weight[depth] = entering, weight
+            stack.cutoff[depth], stack.found[depth] = cutoff, False
+            stack.next[depth], stack.postponed[depth], stack.end[depth] = first, end, end
+            busy[worker, count_ones(entering)] = entering
+            entering = 0
+        mask, cutoff, at = stack.mask[depth], stack.cutoff[depth], stack.next[depth]
+        settled = _is_settled(state_of(cells, mask), cutoff, stack.found[depth])
+        if settled or at == stack.end[depth]:
             if not settled:
-                atomic_max(cells, 2 * mask, 2 * budget + stack[depth, FOUND])
+                atomic_max(cells, 2 * mask, state(cutoff, stack.found[depth]))
                 searched[mask] = True
-            busy[lane, size] = 0
+            busy[worker, count_ones(mask)] = 0
             depth -= 1
             if depth == 0:
                 return
             continue
-        small = parts[at] if 2 * count_ones(parts[at]) <= size else mask ^ parts[at]
         # Read once, and before the bounds: another thread may finish a side at any moment.
-        child, cell = small, cells[2 * small]
-        if cell & 1:
-            child, cell = mask ^ small, cells[2 * (mask ^ small)]
-        solved, known = cell & 1, cell >> 1
-        total = split_bound(cells, mask, small, size)
-        if total >= budget or solved:
-            if total < budget:
-                stack[depth, BUDGET], stack[depth, FOUND] = total, 1
-            stack[depth, NEXT] += 1
-            child = 0
-        elif at < stack[depth, POSTPONED] and _is_busy(busy, child):
-            stack[depth, POSTPONED] -= 1
-            last = stack[depth, POSTPONED]
+        side, known = _side_to_raise(cells, mask, parts[at])
+        total = split_bound(cells, mask, side, stack.weight[depth])
+        if total >= cutoff:
+            stack.next[depth] += 1
+        elif is_solved(known):
+            stack.cutoff[depth], stack.found[depth] = total, True
+            stack.next[depth] += 1
+        elif at < stack.postponed[depth] and _is_busy(busy, side):
+            stack.postponed[depth] -= 1
+            last = stack.postponed[depth]
             parts[at], parts[last] = parts[last], parts[at]
-            child = 0
         else:
-            budget += known - total
+            entering, cutoff = side, bound_in(known) + cutoff - total
+
+
+@helper
+def _is_settled(known: Integer, cutoff: Integer, found: Integer) -> bool:
+    """Whether the table already says as much as finishing this subset would."""
+    return is_solved(known) or (bound_in(known) >= cutoff and not found)
+
+
+@helper
+def _side_to_raise(cells: Ints, mask: int, part: int) -> tuple[int, Integer]:
+    """The smaller side and its state, or the larger one once the smaller is solved."""
+    small = part if 2 * count_ones(part) <= count_ones(mask) else mask ^ part
+    known = state_of(cells, small)
+    if is_solved(known):
+        return mask ^ small, state_of(cells, mask ^ small)
+    return small, known
 
 
 @helper
 def _is_busy(busy: Ints, mask: int) -> bool:
     taken = False
-    for lane in range(len(busy)):
-        taken |= busy[lane, count_ones(mask)] == mask
+    for worker in range(len(busy)):
+        taken |= busy[worker, count_ones(mask)] == mask
     return taken
 
 
 @helper
-def _best_first(cells: Ints, mask: int, parts: Ints, first: int, end: int) -> None:
+def _best_first(cells: Ints, mask: int, weight: int, parts: Ints, first: int, end: int) -> None:
     """Put the most promising few in front. The rest are mostly closed by what those find."""
-    size = count_ones(mask)
-    for place in range(first, min(end, first + 4)):
-        least = split_bound(cells, mask, parts[place], size)
+    for place in range(first, min(end, first + BEST_FIRST)):
+        least = split_bound(cells, mask, parts[place], weight)
         for other in range(place + 1, end):
-            total = split_bound(cells, mask, parts[other], size)
+            total = split_bound(cells, mask, parts[other], weight)
             if total < least:
                 least, parts[place], parts[other] = total, parts[other], parts[place]

@@ -7,7 +7,7 @@ from scipy.linalg import block_diag
 from shapes import SHAPES, shuffled
 
 import milp
-from milp.branching import descent, memo, search
+from milp.branching import choice, descent, memo, search, subproblems
 from milp.lp import relaxation
 from milp.subsets import table
 
@@ -48,7 +48,7 @@ def test_threads_that_share_a_search(monkeypatch, weak_duals, method):
     monkeypatch.setattr(search, "THREADED_SIZE", 2)
     monkeypatch.setattr(table, "SHARED_SIZE", 10)
     monkeypatch.setattr(relaxation, "SHARED_WORK", 0)
-    monkeypatch.setattr(descent, "SHARED_LISTING", 0)
+    monkeypatch.setattr(descent, "SHARED_STEPS", 0)
     for seed in range(15):
         matrix = random_matrix(seed, 13, WEIGHT_KINDS[seed % 5], 0.5)
         assert_solves(matrix, method=method, threads=4, warm_start=False)
@@ -78,22 +78,17 @@ def test_forgetting_duals_to_save_memory_loses_no_proof(monkeypatch, weak_duals)
         assert_solves(random_matrix(seed, 11, "integer", 0.5), method="branch", warm_start=False)
 
 
-def test_a_search_that_runs_out_of_room_says_so(monkeypatch, weak_duals):
-    monkeypatch.setattr(memo, "MAX_CLUSTERS", 3)
+def test_a_proof_that_runs_out_of_room_says_so(monkeypatch, weak_duals):
+    monkeypatch.setattr(memo, "MAX_STORED_BYTES", 100_000)
     matrix = random_matrix(0, 13, density=0.5)
-    result = milp.solve(instance_of(matrix), method="branch")
+    result = milp.certify(instance_of(matrix), method="branch")
     assert (result.status, result.stop_reason) == ("feasible", "memory_limit")
     assert result.bound <= optimum(matrix)
 
 
 def test_the_default_keeps_twins_out_of_large_tables(monkeypatch):
-    sizes = []
-
-    def watched(matrix, *rest):
-        sizes.append(len(matrix))
-        return table.SubsetTable(matrix, *rest)
-
-    monkeypatch.setattr(descent, "SubsetTable", watched)
+    sizes, exact_size = [], table.exact_size
+    monkeypatch.setattr(table, "exact_size", lambda n: sizes.append(n) or exact_size(n))
     assert milp.solve("bipartite:9:11", threads=1).status == "optimal"
     assert max(sizes) <= table.QUICK_SIZE
 
@@ -129,7 +124,7 @@ def test_one_heavy_edge_does_not_blind_the_lp(heavy):
 
 
 def test_a_set_with_too_many_splits_to_list_gets_a_table(monkeypatch):
-    monkeypatch.setattr(descent, "LP_SHARE", 10**6)
-    monkeypatch.setattr(descent, "list_splits", lambda *_: (None, 1))
+    monkeypatch.setattr(choice, "LP_SHARE", 10**6)
+    monkeypatch.setattr(subproblems, "list_splits", lambda *_: (None, 1))
     result = assert_solves(random_matrix(0, 17, density=0.5), threads=1)
     assert result.method == "auto" and result.details["root_bound"] < result.cost
