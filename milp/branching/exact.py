@@ -8,7 +8,7 @@ import numpy as np
 from milp.branching.choice import Choice
 from milp.branching.search import Search
 from milp.core.options import Options
-from milp.core.problem import DENSE_LIMIT, Problem, Units
+from milp.core.problem import Problem, Units
 from milp.graphs.components import Components
 from milp.local_search.anneal import improve_once, quick_tree
 from milp.runtime.compiler import cache_was_cold
@@ -20,9 +20,7 @@ COLD_START_SIZE = 13
 
 def components_of(problem: Problem) -> Components | None:
     """The components once weights are non-negative, unless that needs too large a matrix."""
-    if problem.n > DENSE_LIMIT and problem.weights.min(initial=0) < 0:
-        return None
-    return Components(problem.nonnegative())
+    return Components(problem.nonnegative()) if problem.can_shift else None
 
 
 def search(run: Run, components: Components, table_size: int, table_limit: int) -> None:

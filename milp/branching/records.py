@@ -8,7 +8,7 @@ import numpy as np
 
 from milp.branching.bounding import Lemma, Method, Point
 from milp.core.arrays import Ints
-from milp.core.problem import COST_LIMIT
+from milp.core.rounding import COST_LIMIT
 
 UNKNOWN = 2 * COST_LIMIT
 

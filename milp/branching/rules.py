@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from milp.core.arrays import Integer, Ints
+from milp.core.problem import complete_cost
 from milp.runtime.compiler import helper, kernel
 
 # Heavy sets have their cut limits tabled at about this many weights, or one for each vertex.
@@ -33,9 +34,8 @@ class Density:
     """No split of an optimal tree is sparser than the root's, so that one is below average."""
 
     def __init__(self, vertex_weights: Ints, cutoff: int) -> None:
-        weights = vertex_weights.tolist()
-        self.weight, self._cutoff = sum(weights), cutoff
-        self._complete_cost = (self.weight**3 - sum(weight**3 for weight in weights)) // 3
+        self.weight, self._cutoff = int(vertex_weights.sum()), cutoff
+        self._complete_cost = complete_cost(vertex_weights)
 
     def cut_limit(self, side_weight: int) -> int:
         """Below the cutoff, an optimal root with a side of this weight cuts less than this."""

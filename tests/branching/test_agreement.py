@@ -79,7 +79,7 @@ def test_forgetting_duals_to_save_memory_loses_no_proof(monkeypatch, weak_duals)
 
 
 def test_a_proof_that_runs_out_of_room_says_so(monkeypatch, weak_duals):
-    monkeypatch.setattr(memo, "MAX_STORED_BYTES", 100_000)
+    monkeypatch.setattr(memo, "MAX_STORED_BYTES", 5000)
     matrix = random_matrix(0, 13, density=0.5)
     result = milp.certify(instance_of(matrix), method="branch")
     assert (result.status, result.stop_reason) == ("feasible", "memory_limit")
@@ -128,3 +128,17 @@ def test_a_set_with_too_many_splits_to_list_gets_a_table(monkeypatch):
     monkeypatch.setattr(subproblems, "list_splits", lambda *_: (None, 1))
     result = assert_solves(random_matrix(0, 17, density=0.5), threads=1)
     assert result.method == "auto" and result.details["root_bound"] < result.cost
+
+
+def test_a_listing_that_is_too_long_does_not_end_the_search(monkeypatch, weak_duals):
+    monkeypatch.setattr(descent, "QUICK_STEPS", 1)
+    monkeypatch.setattr(descent, "LONG_STEPS", 8)
+    for seed in range(4):
+        assert_solves(random_matrix(seed, 9, "integer", 0.6), method="branch", warm_start=False)
+
+
+def test_an_lp_proof_of_more_than_a_hundred_vertices():
+    """A path's best tree halves it again and again: f(n) = n + 2 f(n / 2), and f(1) = 0."""
+    result = milp.certify("path:128", method="branch", threads=1)
+    assert (result.status, result.cost) == ("optimal", 128 * 7)
+    assert result.evidence == "checked certificate"
