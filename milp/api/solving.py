@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from milp.check.units import counts_as_optimal
 from milp.core.builder import made_binary
 from milp.core.errors import VerificationError
-from milp.core.files import check_distinct
+from milp.core.files import check_distinct, write_whole
 from milp.core.instance import Instance
 from milp.core.options import SWITCH, Options, check_value, split_keywords
 from milp.core.problem import integer_problem
@@ -21,6 +21,7 @@ from milp.core.verify import require_clusters, verified_cost
 from milp.io import load, load_tree
 from milp.io.sense import chosen_sense
 from milp.methods import method_named
+from milp.mip.backends import check_parameters
 from milp.results.result import Result
 from milp.runtime.interrupts import raise_pending
 from milp.runtime.run import Proof, Run
@@ -60,9 +61,11 @@ def solve(
     """
     options, reading = split_keywords(keywords)
     instance = load(data, **reading)
-    if options.log is not None:
-        check_distinct(options.log, data, options.start)
+    check_parameters(options)
     run = started_run(instance, maximize, options)
+    if options.log is not None:
+        check_distinct(options.log, data, options.start, *reading.values())
+        write_whole(options.log, "")
     supervise(instance, run, Hooks(progress, stop, interim))
     return verified_result(instance, run)[0]
 

@@ -15,3 +15,7 @@ class WriteError(InputError):
 
 class VerificationError(RuntimeError):
     """An answer failed an independent check, and must not be trusted."""
+
+
+class SolverError(VerificationError):
+    """An outside solver could not start, crashed or contradicted itself."""

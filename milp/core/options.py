@@ -11,7 +11,7 @@ from milp.core.errors import InputError
 from milp.core.files import PathLike
 
 METHODS = ("auto", "branch", "subsets", "heuristic", "milp")
-SOLVERS = ("cbc", "cpsat", "highs")
+SOLVERS = ("cbc", "cpsat", "highs", "scip", "gurobi")
 MODELS = ("triplet", "ultrametric", "sparse")
 DEFAULT_TIME_LIMIT = 60.0
 MAX_THREADS = 1024

@@ -12,9 +12,12 @@ from milp.core.arrays import Flags, Ints
 
 _ROWS_AT_ONCE = 50_000
 
+# Columns, factors, side, and whether it is an equation.
+ListedRow = tuple[list[int], list[int], int, bool]
+
 
 @dataclass(frozen=True, eq=False)
-class Rows:
+class Constraints:
     """`matrix @ x >= sides`, with equality where `equal` is set."""
 
     matrix: sparse.csr_array
@@ -22,7 +25,7 @@ class Rows:
     equal: Flags
 
     @classmethod
-    def at_least(cls, matrix: Any, sides: Any) -> "Rows":
+    def at_least(cls, matrix: Any, sides: Any) -> "Constraints":
         matrix = sparse.csr_array(matrix, dtype=np.int64)
         matrix.sum_duplicates()
         matrix.eliminate_zeros()
@@ -30,7 +33,7 @@ class Rows:
         return cls(matrix, np.broadcast_to(sides, count).astype(np.int64), np.zeros(count, bool))
 
     @classmethod
-    def alike(cls, variables: int, columns: Ints, factors: Any, sides: Any) -> "Rows":
+    def alike(cls, variables: int, columns: Ints, factors: Any, sides: Any) -> "Constraints":
         """One row for each line of `columns`, all with the same factors."""
         count, width = columns.shape
         data = np.broadcast_to(factors, columns.shape).flatten()
@@ -39,28 +42,28 @@ class Rows:
         return cls.at_least(matrix, sides)
 
     @classmethod
-    def none(cls, variables: int) -> "Rows":
+    def none(cls, variables: int) -> "Constraints":
         return cls.at_least(sparse.csr_array((0, variables)), 0)
 
-    def as_equations(self) -> "Rows":
+    def as_equations(self) -> "Constraints":
         return replace(self, equal=np.ones(len(self), bool))
 
     def __len__(self) -> int:
         return len(self.sides)
 
-    def __add__(self, other: "Rows") -> "Rows":
+    def __add__(self, other: "Constraints") -> "Constraints":
         if not len(other):
             return self
-        return Rows(
+        return Constraints(
             sparse.vstack([self.matrix, other.matrix], "csr"),
             np.concatenate([self.sides, other.sides]),
             np.concatenate([self.equal, other.equal]),
         )
 
-    def __getitem__(self, chosen: Flags | Ints | slice) -> "Rows":
-        return Rows(self.matrix[chosen], self.sides[chosen], self.equal[chosen])
+    def __getitem__(self, chosen: Flags | Ints | slice) -> "Constraints":
+        return Constraints(self.matrix[chosen], self.sides[chosen], self.equal[chosen])
 
-    def distinct(self) -> "Rows":
+    def distinct(self) -> "Constraints":
         """Without repeated inequalities, as told by a random fingerprint of each."""
         fingerprint = self.matrix @ np.random.default_rng(0).integers(
             2**50, size=self.matrix.shape[1]
@@ -71,8 +74,8 @@ class Rows:
         slack = self.matrix @ values - self.sides
         return (slack < 0) | (self.equal & (slack > 0))
 
-    def listed(self) -> Iterator[tuple[list[int], list[int], int, bool]]:
-        """Columns, factors, side and equality of each row, as plain Python values."""
+    def listed(self) -> Iterator[ListedRow]:
+        """Each row as plain Python values."""
         for first in range(0, len(self), _ROWS_AT_ONCE):
             part = self[first : first + _ROWS_AT_ONCE]
             columns, factors = part.matrix.indices.tolist(), part.matrix.data.tolist()
@@ -88,16 +91,16 @@ class Model:
 
     costs: Ints
     offset: int
-    rows: Rows
+    rows: Constraints
 
     @property
     def variables(self) -> int:
         return len(self.costs)
 
-    def objective(self, values: Ints) -> int:
+    def objective(self, values: Ints | Flags) -> int:
         return self.offset + int(self.costs @ values)
 
-    def with_rows(self, rows: Rows) -> "Model":
+    def with_rows(self, rows: Constraints) -> "Model":
         return replace(self, rows=self.rows + rows)
 
     def restricted(self, free: Flags, values: Ints) -> "Model":
@@ -106,7 +109,7 @@ class Model:
             return self
         fixed = np.where(free, 0, values)
         matrix = self.rows.matrix[:, free]
-        rows = Rows(matrix, self.rows.sides - self.rows.matrix @ fixed, self.rows.equal)
+        rows = Constraints(matrix, self.rows.sides - self.rows.matrix @ fixed, self.rows.equal)
         can_fail = rows.equal | (matrix.minimum(0).sum(axis=1) < rows.sides)
         return Model(self.costs[free], self.objective(fixed), rows[can_fail])
 
@@ -125,7 +128,7 @@ class Model:
         marks = sparse.diags_array(least - wanted, dtype=np.int64)
         some_mark = sparse.csr_array(np.ones((1, len(distinct)), np.int64))
         matrix = sparse.block_array([[self.rows.matrix, None], [gains, marks], [None, some_mark]])
-        rows = Rows(
+        rows = Constraints(
             sparse.csr_array(matrix),
             np.concatenate([self.rows.sides, least, [1]]),
             np.pad(self.rows.equal, (0, len(distinct) + 1)),

@@ -9,7 +9,7 @@ from milp.blocks.pair_bound import block_rows
 from milp.core.arrays import Flags, Ints
 from milp.mip.formulations.base import Formulation, LeafFormulation
 from milp.mip.formulations.sparse import Sparse
-from milp.mip.model import Rows
+from milp.mip.model import Constraints
 from milp.runtime.run import Run
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ ROUNDINGS = 30
 TERM_PENALTY = 0.1
 
 
-def pair_rows(formulation: LeafFormulation) -> Rows:
+def pair_rows(formulation: LeafFormulation) -> Constraints:
     """The pair bound, if the graph falls into small blocks: a row for each two of them."""
     n, m = formulation.n, formulation.problem.m
     found = [
@@ -35,7 +35,7 @@ def pair_rows(formulation: LeafFormulation) -> Rows:
     matrix = sparse.lil_array((len(found), m * n), dtype=np.int64)
     for index, row in enumerate(found):
         matrix[index, row.edges * n + row.leaves] = row.coefficients
-    return formulation.translated(Rows.at_least(matrix, [row.least for row in found]))
+    return formulation.translated(Constraints.at_least(matrix, [row.least for row in found]))
 
 
 def root_of(run: Run, formulation: Formulation, seconds: float) -> "Root | None":
@@ -63,18 +63,18 @@ class Root:
         reduced = lp.reduced[formulation.is_variable]
         return np.abs(reduced) <= room, (reduced < 0).astype(np.int64)
 
-    def violated_rows(self, values: Ints) -> Rows:
+    def violated_rows(self, values: Ints) -> Constraints:
         z = self._formulation.on_grid(values).astype(np.float32)
         return self._translated(self._lp.violated_rows(z))
 
-    def wider_rows(self) -> Rows:
+    def wider_rows(self) -> Constraints:
         """With short rows that cut off roundings of the LP's solution, and are nearly tight there.
 
         The LP's own rows hold the bound at one point only, and give way as a solver branches.
         """
         z = self._lp.z[self._formulation.is_variable]
         rng = np.random.default_rng(self._run.options.seed)
-        rows = Rows.none(len(z))
+        rows = Constraints.none(len(z))
         for _ in range(ROUNDINGS):
             if self._run.over:
                 break
@@ -84,7 +84,7 @@ class Root:
             rows = rows[np.argsort(looseness, kind="stable")[:NEARBY_ROWS]]
         return (self.rows + rows).distinct()
 
-    def _translated(self, found: "Inequalities") -> Rows:
+    def _translated(self, found: "Inequalities") -> Constraints:
         shape = len(found.least), self._formulation.is_variable.size
         matrix = sparse.csr_array((found.coefficient, found.column, found.start), shape, copy=True)
-        return self._formulation.translated(Rows.at_least(matrix, found.least))
+        return self._formulation.translated(Constraints.at_least(matrix, found.least))

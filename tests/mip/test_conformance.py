@@ -7,7 +7,7 @@ import oracles
 import pytest
 
 import milp
-from milp.mip.backends import SOLVERS, worker
+from milp.mip.backends import SOLVERS, running
 from milp.mip.formulations import MODELS
 
 PAIRINGS = list(itertools.product(MODELS, SOLVERS))
@@ -39,6 +39,28 @@ def test_the_solver_finds_and_proves_the_optimum(model, solver, kind, maximize):
 
 
 @every_pairing
+def test_a_plain_run_proves_the_optimum_unaided(model, solver, monkeypatch):
+    monkeypatch.setattr("milp.methods.milp._assist", None)
+    seed = PAIRINGS.index((model, solver))
+    kind = oracles.WEIGHT_KINDS[seed % len(oracles.WEIGHT_KINDS)]
+    matrix = oracles.random_matrix(seed, 5 if model == "ultrametric" else 6, kind, 0.7)
+    result = solved(matrix, model, solver, plain=True, maximize=seed % 4 == 1)
+    assert_optimal(result, matrix)
+    assert (result.evidence, result.details["assisted"]) == ("outside solver", False)
+    sign = 1 if result.sense == "minimize" else -1
+    assert sign * result.history[0].bound <= sign * result.details["root_bound"]
+    assert sign * result.details["root_bound"] <= sign * result.bound
+
+
+@pytest.mark.parametrize("solver", SOLVERS)
+def test_a_weak_model_is_branched_on_and_a_strong_one_is_not(solver):
+    graph = {"data": "gnp:6:0.5:1", "solver": solver, "threads": 1, "time_limit": 600}
+    weak, strong = (milp.solve(**graph, model=name) for name in ("ultrametric", "sparse"))
+    assert weak.details["assisted"] and weak.details["nodes"] > 0
+    assert weak.history[0].bound < weak.details["root_bound"] <= strong.details["root_bound"] == 36
+
+
+@every_pairing
 def test_graphs_too_small_for_some_rows(model, solver):
     for n, density in itertools.product((1, 2, 3), (0, 0.6, 1)):
         matrix = oracles.random_matrix(n, n, "negative", density)
@@ -54,16 +76,24 @@ def test_scaling_the_weights_scales_the_answer(model, solver, kind):
 
 
 @every_pairing
-def test_near_ties_among_huge_integers_are_settled_exactly(model, solver):
+@pytest.mark.parametrize("plain", [False, True])
+def test_near_ties_among_huge_integers_are_settled_exactly(model, solver, plain):
     heavy = oracles.random_matrix(4, 5, "unweighted", 0.6)
     matrix = heavy * 2.0**42 + oracles.random_matrix(5, 5, "integer", 1) % 3
-    result = solved(matrix, model, solver, warm_start=False)
+    result = solved(matrix, model, solver, warm_start=False, plain=plain)
     assert (result.cost, result.bound) == (oracles.optimum(matrix),) * 2
+
+
+def test_cbc_proves_a_model_that_it_finds_infeasible_before_it_searches():
+    matrix = np.zeros((4, 4))
+    matrix[[0, 0, 0, 1, 2], [1, 2, 3, 2, 3]] = 10**10 + np.array([0, 0, 2, 1, 0])
+    result = solved(matrix + matrix.T, "sparse", "cbc")
+    assert (result.cost, result.bound) == (oracles.optimum(matrix + matrix.T),) * 2
 
 
 @pytest.mark.parametrize("solver", SOLVERS)
 def test_a_solver_in_its_own_process_gives_the_same(solver, monkeypatch):
-    monkeypatch.setattr(worker, "SMALL_TASK", 0)
+    monkeypatch.setattr(running, "SMALL_TASK", 0)
     matrix = oracles.random_matrix(1, 6, "integer", 0.7)
     result = solved(matrix, "triplet", solver, warm_start=False, threads=2)
     assert_optimal(result, matrix)
@@ -82,11 +112,13 @@ def test_an_integer_point_that_is_no_tree_is_cut_off(solver):
 @pytest.mark.parametrize("model", ["triplet", "sparse"])
 @pytest.mark.parametrize("solver", SOLVERS)
 def test_pair_rows_let_the_solver_prove_prisms(model, solver):
-    result = milp.solve("prisms:3", model=model, solver=solver, threads=1, time_limit=600)
-    assert (result.cost, result.bound, result.evidence) == (432, 432, "outside solver")
+    # Gurobi's own licence is too small for three.
+    prisms, best = ("prisms:2", 192) if solver == "gurobi" else ("prisms:3", 432)
+    result = milp.solve(prisms, model=model, solver=solver, threads=1, time_limit=600)
+    assert (result.cost, result.bound, result.evidence) == (best, best, "outside solver")
 
 
-@pytest.mark.parametrize("choice", [{"solver": "gurobi"}, {"model": "../base"}])
+@pytest.mark.parametrize("choice", [{"solver": "glpk"}, {"model": "../base"}])
 def test_an_unknown_name_lists_the_known_ones(choice):
     with pytest.raises(milp.InputError, match="choose from"):
         milp.solve("prisms:1", **choice)

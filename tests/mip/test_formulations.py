@@ -10,7 +10,7 @@ from model_oracles import values_of
 from milp.core.errors import InputError
 from milp.core.problem import Problem, integer_problem
 from milp.mip.formulations import MODELS, formulate
-from milp.mip.model import Model, Rows
+from milp.mip.model import Constraints, Model
 
 
 def problem_of(seed, n, kind="integer", density=None):
@@ -68,7 +68,7 @@ def test_a_sparse_point_is_as_good_as_a_tree_or_is_cut_off_by_valid_rows(seed):
 @pytest.mark.parametrize("seed", range(10))
 def test_better_than_keeps_all_better_points_and_cuts_off_the_given_one(seed):
     rng = np.random.default_rng(seed)
-    model = Model(rng.choice([-(2**40), 0, 3, 2**40 + 1], 6), 0, Rows.none(6))
+    model = Model(rng.choice([-(2**40), 0, 3, 2**40 + 1], 6), 0, Constraints.none(6))
     given = rng.integers(0, 2, 6)
     tighter = model.better_than(given)
     points = np.array(list(itertools.product((0, 1), repeat=tighter.variables)))

@@ -11,9 +11,11 @@ import psutil
 import pytest
 
 import milp
-from milp.mip.backends import SOLVERS, worker
+from milp.cli.main import main
+from milp.mip.backends import SOLVERS
+from milp.runtime import worker
 
-# Far beyond every solver with the ultrametric model.
+# Far beyond every solver with the ultrametric model, and beyond Gurobi's own licence.
 HARD = ["gnp:15:0.5:1", "--model", "ultrametric", "--json"]
 
 
@@ -48,7 +50,7 @@ def start(tmp_path):
     assert eventually(lambda: not processes_in(folder) and not list(folder.iterdir()))
 
 
-@pytest.mark.parametrize("solver", SOLVERS)
+@pytest.mark.parametrize("solver", sorted(set(SOLVERS) - {"gurobi"}))
 def test_a_time_limit_gives_a_tree_and_an_open_gap(solver):
     before = psutil.Process().children()
     result = milp.solve(HARD[0], model="ultrametric", solver=solver, time_limit=1, threads=1)
@@ -72,7 +74,24 @@ def test_a_killed_run_takes_cbc_with_it(start):
     process.kill()
 
 
-def test_a_solver_that_crashes_is_an_error_and_proves_nothing(monkeypatch):
-    monkeypatch.setattr(worker, "python_module", lambda *_: [sys.executable, "-c", "exit('boom')"])
-    with pytest.raises(milp.VerificationError, match="boom"):
-        milp.solve(HARD[0], model="ultrametric", solver="highs", warm_start=False)
+def test_a_solver_that_crashes_proves_nothing_and_keeps_the_tree(monkeypatch):
+    monkeypatch.setattr(worker, "python_module", lambda *_: [sys.executable, "-c", "exit(3)"])
+    result = milp.solve(HARD[0], model="ultrametric", solver="highs")
+    assert (result.status, result.stop_reason) == ("feasible", "solver_failed")
+    assert "exit status 3" in result.details["solver_error"]
+    assert (result.cost, result.bound) == (milp.solve(HARD[0]).cost, result.history[0].bound)
+
+
+def test_a_cbc_that_cannot_start_is_named(monkeypatch, tmp_path, capsys, caplog):
+    (tmp_path / "cbc").write_bytes(b"built for another processor")
+    (tmp_path / "cbc").chmod(0o755)
+    monkeypatch.setattr("milp.mip.backends.cbc._PROGRAM", str(tmp_path / "cbc"))
+    assert main(["solve", "gnp:7:0.5:1", "--solver", "cbc"]) == 0
+    assert "the solver failed" in capsys.readouterr().out
+    assert "cannot be started" in caplog.text
+
+
+def test_a_model_past_gurobis_licence_keeps_the_tree():
+    result = milp.solve("gnp:9:0.5:1", model="triplet", solver="gurobi")
+    assert result.cost == milp.solve("gnp:9:0.5:1").cost
+    assert result.status == "optimal" or "licen" in result.details["solver_error"]

@@ -1,23 +1,24 @@
-"""Outside solvers. Each is a module here with a function `solve(task, listener)`."""
+"""Outside solvers. Each is a module here, as `task.Backend` describes it."""
 
-from collections.abc import Callable
 from importlib import import_module
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
-from milp.core.errors import InputError
-from milp.core.options import SOLVERS
+from milp.core.options import SOLVERS as SOLVERS
+from milp.core.options import Options
 
 if TYPE_CHECKING:
-    from milp.mip.backends.task import Listener, Task
+    from milp.mip.backends.task import Backend
 
 DEFAULT_SOLVER = "cpsat"
 
 
-def check_solver(name: str) -> str:
-    if name not in SOLVERS:
-        raise InputError(f"unknown solver {name!r}: choose from {', '.join(SOLVERS)}")
-    return name
+def backend_named(name: str) -> "Backend":
+    return cast("Backend", import_module(f"milp.mip.backends.{name}"))
 
 
-def backend_named(name: str) -> "Callable[[Task, Listener], None]":
-    return import_module(f"milp.mip.backends.{name}").solve
+def check_parameters(options: Options, trusted: bool = True) -> None:
+    """Refuse now a solver that is not installed, or options of it that a run would refuse."""
+    from milp.mip.backends.parameters import checked
+
+    if options.method == "milp":
+        checked(options.solver or DEFAULT_SOLVER, options.solver_parameters, trusted)

@@ -1,30 +1,91 @@
 """CP-SAT, through OR-Tools. It reasons in 64-bit integers, so it takes any weights as they are."""
 
+import itertools
+import re
 import threading
+from typing import Any
 
 import numpy as np
 from ortools.sat.python import cp_model
 
-from milp.core.errors import VerificationError
-from milp.mip.backends.task import POLL_SECONDS, Listener, Task
+from milp.core.errors import SolverError
+from milp.mip.backends.parameters import Parameter, Roles, converted
+from milp.mip.backends.task import POLL_SECONDS, Listener, Objective, Task, echo
+
+TRUSTED_BITS = 63
+ROLES = Roles(
+    relative_gap="relative_gap_limit",
+    absolute_gap="absolute_gap_limit",
+    unsound="^(fix_variables_to_their_hinted_value|debug_)",
+    local="[dl]rat_|^debug_|workers|^num_.*(subsolvers|ls)=",
+)
+_LOGGED_BOUND = re.compile(r"#(?:Bound|\d+) .* next:\[([^,\]]+),")
+# CP-SAT has no root node. Its log's first bounds are of presolve, and of the first propagation.
+ROOT_LINES = 2
+_NAMES = re.compile(r'\[("\w+",? ?)*\]')
+
+
+def parameter(key: str, text: str) -> Parameter:
+    """Values go to CP-SAT as text, so only those pass that cannot be read as further settings."""
+    parameters = cp_model.CpSolver().parameters
+    if not hasattr(parameters, f"clear_{key}"):
+        raise KeyError
+    default = getattr(parameters, key)
+    value: Any = text
+    if type(default) in (bool, int, float):
+        value = converted(text, type(default))
+    elif not (text in getattr(default, "__members__", ()) or _NAMES.fullmatch(text)):
+        raise ValueError
+    if not parameters.parse_text_format(f"{key}: {value}"):
+        raise ValueError
+    return Parameter(key, value)
 
 
 class _Solutions(cp_model.CpSolverSolutionCallback):
-    def __init__(self, listener: Listener) -> None:
+    def __init__(self, objective: Objective) -> None:
         super().__init__()
-        self.listener = listener
+        self._objective = objective
 
     def on_solution_callback(self) -> None:
-        self.listener.solution(np.array(self.response_proto.solution))
+        self._objective.found(list(self.response_proto.solution))
 
 
-def solve(task: Task, listener: Listener) -> None:
-    model, solver = _model(task), cp_model.CpSolver()
+def solve(task: Task, listener: Listener) -> bool:
+    objective, solver = Objective(task, listener, TRUSTED_BITS), cp_model.CpSolver()
     text = " ".join(f"{name}: {value}" for name, value in _settings(task).items())
     if not solver.parameters.parse_text_format(text):
-        raise VerificationError("CP-SAT rejected its settings")
-    # Bounds arrive as floats, which past 2^53 are not exact.
-    solver.best_bound_callback = lambda bound: listener.bound(int(bound) - (abs(int(bound)) >> 50))
+        raise SolverError("it rejected its settings")
+
+    def report_bound(bound: float, at_root: bool = False) -> None:
+        # Bounds arrive as floats, which past 2^53 are not exact.
+        exact = int(bound) - (abs(int(bound)) >> 50)
+        objective.claim(exact + task.model.offset - objective.constant, at_root)
+
+    lines = itertools.count()
+
+    def read_log(line: str) -> None:
+        if (match := _LOGGED_BOUND.match(line)) and next(lines) < ROOT_LINES:
+            # The log has nine significant digits.
+            bound = float(match[1])
+            report_bound(bound - int(abs(bound) * 1e-8), at_root=True)
+        if task.log:
+            echo(line)
+
+    solver.best_bound_callback, solver.log_callback = report_bound, read_log
+    status = _solved(solver, _model(task, objective.constant), _Solutions(objective), listener)
+    if status == cp_model.MODEL_INVALID:
+        raise SolverError(solver.solution_info())
+    if status == cp_model.OPTIMAL:
+        return objective.finished(list(solver.response_proto.solution), solver.num_branches)
+    if status == cp_model.INFEASIBLE:
+        return objective.finished(None, solver.num_branches)
+    listener.nodes(solver.num_branches)
+    return False
+
+
+def _solved(
+    solver: cp_model.CpSolver, model: cp_model.CpModel, solutions: _Solutions, listener: Listener
+) -> cp_model.CpSolverStatus:
     finished = threading.Event()
 
     def watch() -> None:
@@ -34,25 +95,17 @@ def solve(task: Task, listener: Listener) -> None:
 
     threading.Thread(target=watch, daemon=True).start()
     try:
-        status = solver.solve(model, _Solutions(listener))
+        return solver.solve(model, solutions)
     finally:
         finished.set()
-    if status == cp_model.MODEL_INVALID:
-        raise VerificationError(f"CP-SAT rejected the model: {solver.solution_info()}")
-    if listener.stopped():
-        return
-    if status == cp_model.INFEASIBLE:
-        listener.bound(task.cutoff + 1)
-    elif status == cp_model.OPTIMAL:
-        listener.bound(int(task.costs @ np.array(solver.response_proto.solution)))
 
 
-def _model(task: Task) -> cp_model.CpModel:
+def _model(task: Task, constant: int) -> cp_model.CpModel:
     model = cp_model.CpModel()
-    proto = model.proto
-    for _ in task.costs:
+    proto, costs = model.proto, task.model.costs
+    for _ in costs:
         proto.variables.add().domain.extend((0, 1))
-    for columns, factors, side, equal in task.rows.listed():
+    for columns, factors, side, equal in task.model.rows.listed():
         constraint = proto.constraints.add()
         negated = factors.count(-1)
         if side == 1 - negated and negated + factors.count(1) == len(factors):
@@ -63,10 +116,13 @@ def _model(task: Task) -> cp_model.CpModel:
             constraint.linear.vars.extend(columns)
             constraint.linear.coeffs.extend(factors)
             constraint.linear.domain.extend((side, side if equal else cp_model.INT_MAX))
-    used = np.flatnonzero(task.costs)
+    used = np.flatnonzero(costs)
     proto.objective.vars.extend(used.tolist())
-    proto.objective.coeffs.extend(task.costs[used].tolist())
-    proto.objective.domain.extend((int(task.costs.clip(max=0).sum()), task.cutoff))
+    proto.objective.coeffs.extend(costs[used].tolist())
+    proto.objective.offset = constant
+    if task.cutoff is not None:
+        least = int(costs.clip(max=0).sum())
+        proto.objective.domain.extend((least, task.cutoff - task.model.offset))
     return model
 
 
@@ -79,6 +135,15 @@ def _settings(task: Task) -> dict[str, object]:
         "catch_sigint_signal": False,
         # This part of presolve has been reported to cut off optima in OR-Tools 9.15.
         "presolve_inclusion_work_limit": 0,
+        "log_search_progress": True,
+        "log_to_stdout": False,
+        **({} if task.plain else _tuned(task)),
+        **task.parameters,
+    }
+
+
+def _tuned(task: Task) -> dict[str, object]:
+    return {
         # The bound comes from the LP, so the LP may use every row, and leads the search.
         "linearization_level": 2,
         "search_branching": "LP_SEARCH",

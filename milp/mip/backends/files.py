@@ -9,7 +9,7 @@ import numpy as np
 
 from milp.core.arrays import Ints
 from milp.core.errors import InputError
-from milp.mip.model import Rows
+from milp.mip.model import Constraints
 
 # Readers disagree on constants in the objective, so a variable fixed at 1 carries it.
 CONSTANT = "one"
@@ -30,7 +30,7 @@ class Document(NamedTuple):
     names: list[str]
     costs: list[float]
     constant: float
-    rows: Rows
+    rows: Constraints
 
 
 def lp_lines(document: Document) -> Iterator[str]:

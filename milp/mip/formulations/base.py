@@ -10,7 +10,7 @@ import numpy as np
 from milp.core.arrays import Ints
 from milp.core.problem import Problem
 from milp.core.tree import parents_of
-from milp.mip.model import Model, Rows
+from milp.mip.model import Constraints, Model
 
 
 class Formulation(ABC):
@@ -46,9 +46,9 @@ class Formulation(ABC):
     def decode(self, values: Ints) -> Ints:
         """The parent array of a binary tree, whatever the values."""
 
-    def missing_rows(self, values: Ints) -> Rows:
+    def missing_rows(self, values: Ints) -> Constraints:
         """Valid rows that this solution violates."""
-        return Rows.none(len(values))
+        return Constraints.none(len(values))
 
 
 class LeafFormulation(Formulation):
@@ -59,7 +59,7 @@ class LeafFormulation(Formulation):
         """With only the rows that concern a single triple."""
 
     @abstractmethod
-    def translated(self, rows: Rows) -> Rows:
+    def translated(self, rows: Constraints) -> Constraints:
         """Rows that have z[e,k] in column e·n + k, in this model's own variables."""
 
 

@@ -9,7 +9,7 @@ from scipy import sparse
 
 from milp.core.arrays import Ints
 from milp.mip.formulations.base import LeafFormulation, names_of, subsets, tree_from_sizes
-from milp.mip.model import Model, Rows
+from milp.mip.model import Constraints, Model
 
 
 class Triplet(LeafFormulation):
@@ -35,7 +35,9 @@ class Triplet(LeafFormulation):
 
     def loose_model(self) -> Model:
         i, j, _ = self.triplets
-        one_per_triple = Rows.alike(len(i), np.arange(len(i)).reshape(-1, 3), 1, 1).as_equations()
+        one_per_triple = Constraints.alike(
+            len(i), np.arange(len(i)).reshape(-1, 3), 1, 1
+        ).as_equations()
         offset = self.problem.offset + self.n * int(self.problem.weights.sum())
         return Model(-self.problem.matrix()[i, j], offset, one_per_triple)
 
@@ -44,14 +46,14 @@ class Triplet(LeafFormulation):
         loose, x = self.loose_model(), self.columns
         a, b, c, d = subsets(self.n, 4)[:, list(permutations(range(4)))].reshape(-1, 4).T
         columns = np.column_stack([x[a, b, d], x[a, d, c], x[a, b, c]])
-        return loose.with_rows(Rows.alike(loose.variables, columns, [1, 1, -1], 0))
+        return loose.with_rows(Constraints.alike(loose.variables, columns, [1, 1, -1], 0))
 
-    def translated(self, rows: Rows) -> Rows:
+    def translated(self, rows: Constraints) -> Constraints:
         """z[ij,k] = 1 − x[ij|k]."""
         x = self.columns[self.problem.tails, self.problem.heads].ravel()
         z = np.flatnonzero(x >= 0)
         to_x = sparse.csr_array((np.full(len(z), -1), (z, x[z])), (len(x), len(self.triplets[0])))
-        return Rows.at_least(rows.matrix @ to_x, rows.sides - rows.matrix.sum(axis=1))
+        return Constraints.at_least(rows.matrix @ to_x, rows.sides - rows.matrix.sum(axis=1))
 
     def names(self) -> list[str]:
         return names_of("x", *self.triplets)

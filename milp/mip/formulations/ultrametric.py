@@ -7,7 +7,7 @@ import numpy as np
 
 from milp.core.arrays import Ints
 from milp.mip.formulations.base import Formulation, names_of, subsets, tree_from_sizes
-from milp.mip.model import Model, Rows
+from milp.mip.model import Constraints, Model
 
 
 class Ultrametric(Formulation):
@@ -37,23 +37,23 @@ class Ultrametric(Formulation):
         offset = self.problem.offset + 2 * int(self.problem.weights.sum())
         return Model(self.problem.matrix()[i, j], offset, rows)
 
-    def _nested(self, variables: int) -> Rows:
+    def _nested(self, variables: int) -> Constraints:
         """u[ij,t] ≥ u[ij,t+1]."""
         lower = np.flatnonzero(self.indices[2] < self.n - 1)
-        return Rows.alike(variables, np.column_stack([lower, lower + 1]), [1, -1], 0)
+        return Constraints.alike(variables, np.column_stack([lower, lower + 1]), [1, -1], 0)
 
-    def _triangles(self, u: Ints, variables: int) -> Rows:
+    def _triangles(self, u: Ints, variables: int) -> Constraints:
         """u[ab,t] ≤ u[ac,t] + u[bc,t]: the clusters of at most t leaves form a partition."""
         a, b, c = subsets(self.n, 3)[:, [[0, 1, 2], [0, 2, 1], [1, 2, 0]]].reshape(-1, 3).T
         columns = np.stack([u[a, c], u[b, c], u[a, b]], axis=-1).reshape(-1, 3)
-        return Rows.alike(variables, columns, [1, 1, -1], 0)
+        return Constraints.alike(variables, columns, [1, 1, -1], 0)
 
-    def _spreading(self, u: Ints, variables: int) -> Rows:
+    def _spreading(self, u: Ints, variables: int) -> Constraints:
         """Σ_j u[ij,t] ≥ n − t: no part of that partition has more than t leaves."""
         n, levels = self.n, len(self.levels)
         others = u[~np.eye(n, dtype=bool)].reshape(n, n - 1, levels)
         columns = others.transpose(0, 2, 1).reshape(n * levels, n - 1)
-        return Rows.alike(variables, columns, 1, np.tile(n - self.levels, n))
+        return Constraints.alike(variables, columns, 1, np.tile(n - self.levels, n))
 
     def names(self) -> list[str]:
         return names_of("u", *self.indices)
