@@ -147,7 +147,8 @@ def split_keywords(
     """The options of the solve, where None stands for the default, and the other keywords."""
     given = {name: keywords[name] for name in OPTIONS if keywords.get(name) is not None}
     others = {name: value for name, value in keywords.items() if name not in OPTIONS}
-    return Options(certify=certify, **{"threads": available_cores()} | given), others
+    given.setdefault("threads", available_cores())
+    return Options(certify=certify, **given), others
 
 
 def check_value(name: str, value: Any, kind: Kind) -> None:
