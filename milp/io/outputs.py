@@ -22,6 +22,7 @@ from milp.results.linkage import check_heights
 NEWICK = (".nwk", ".newick")
 PICTURES = (".svg", ".png", ".pdf")
 _MAX_LISTED_NAME = 1000
+_FORMULA_STARTS = tuple("=+-@\t\r")
 
 
 def save(
@@ -83,7 +84,7 @@ def height_fields(result: Hierarchy, heights: str) -> dict[str, Any]:
 
 def inert(name: str) -> str:
     """A spreadsheet would run a cell that starts like a formula."""
-    return f"'{name}" if name.startswith(tuple("=+-@\t\r")) and not is_number(name) else name
+    return f"'{name}" if name.startswith(_FORMULA_STARTS) and not is_number(name) else name
 
 
 def _newick(result: Hierarchy, clusters: Ints | None, heights: str) -> str:

@@ -12,7 +12,7 @@ from scipy.sparse import diags_array
 
 from milp.core.arrays import Ints
 from milp.results.flat.communities import Communities, relabelled
-from milp.results.flat.merging import MAX_MERGED, Level, largest, levels
+from milp.results.flat.merging import MAX_MERGED, Level, largest, levels, mergeable_resolution
 from milp.results.flat.moves import UNPLACED
 
 _FITS = 5
@@ -40,7 +40,8 @@ def automatic(communities: Communities) -> Ints:
     if _APART * _typical_density(communities, labels) <= resolution:
         return labels
     if labels.max() >= MAX_MERGED:
-        labels = largest(communities, communities.at(1.0), MAX_MERGED)
+        coarser = communities.at(mergeable_resolution(communities))
+        labels = largest(communities, coarser, MAX_MERGED)
     level = _natural_level(list(levels(communities, labels)))
     return communities.settled(relabelled(labels, level.cluster))
 

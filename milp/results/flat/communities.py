@@ -12,18 +12,21 @@ from milp.runtime.compiler import kernel
 
 
 class Communities:
-    """Labels count from 0 with no gaps. A vertex that no community attracts is `UNPLACED`."""
+    """Vertices are in the order of the tree's leaves here, which keeps neighbours close in memory.
+
+    Labels count from 0 with no gaps. A vertex that no community attracts is `UNPLACED`.
+    """
 
     def __init__(self, tree: Tree, graph: csr_array) -> None:
-        self.graph = graph
-        self.degrees: Floats = graph.maximum(0).sum(axis=1)
-        self.total = float(self.degrees.sum())
         self._children = plain(tree.children)
-        self._order = np.argsort(tree.starts[: tree.n])
+        self.leaves = np.argsort(tree.starts[: tree.n])
+        self.graph = graph[self.leaves][:, self.leaves]
+        self.degrees: Floats = self.graph.maximum(0).sum(axis=1)
+        self.total = float(self.degrees.sum())
         edges = triu(graph)
         merges = lowest_common_ancestors(tree, edges.row, edges.col)
         self._inside = np.bincount(merges, 2 * edges.data, len(tree.parent)).astype(float)
-        self._volume = np.concatenate([self.degrees, np.zeros(tree.n - 1)])
+        self._volume = np.bincount(self.leaves, self.degrees, len(tree.parent))
         for sums in (self._inside, self._volume):
             _sum_upward(self._children, sums)
         self._found: dict[float, Ints] = {}
@@ -35,7 +38,7 @@ class Communities:
             if self.total:
                 modularity = self._inside - resolution * self._volume**2 / self.total
                 _choose_subtrees(self._children, modularity, np.zeros(len(labels)), labels)
-            chosen = np.where(self.degrees > 0, labels[: len(self.degrees)], UNPLACED)
+            chosen = np.where(self.degrees > 0, labels[self.leaves], UNPLACED)
             self._found[resolution] = self.settled(chosen, resolution)
         return self._found[resolution]
 
@@ -43,7 +46,7 @@ class Communities:
         """After the moves of single vertices."""
         if labels.max() == UNPLACED:
             return labels
-        return without_gaps(moved(self.graph, self.degrees, labels, self._order, resolution))
+        return without_gaps(moved(self.graph, self.degrees, labels, resolution))
 
     def volumes(self, labels: Ints) -> Floats:
         return np.bincount(labels + 1, self.degrees)[1:]

@@ -13,12 +13,12 @@ from milp.results.ancestors import lowest_common_ancestors
 from milp.results.flat.affinity import affinity
 from milp.results.flat.automatic import automatic
 from milp.results.flat.communities import Communities, membership, relabelled
-from milp.results.flat.merging import MAX_MERGED, largest, levels
+from milp.results.flat.merging import MAX_MERGED, largest, levels, mergeable_resolution
 from milp.results.flat.moves import UNPLACED
 from milp.results.heights import mean_heights
 from milp.results.linkage import subtrees
 
-# A community with less than this share of an average cluster's volume is a crumb.
+# A crumb has less than this share of the volume of a cluster, and of a typical community too.
 _CRUMB = 0.02
 # Heights within this factor were tied, and only set apart.
 _TIED = 1 + 1e-6
@@ -30,10 +30,13 @@ class Cutter:
     def __init__(self, tree: Tree, instance: Instance, sense: Sense) -> None:
         self._tree, self._instance, self._sense = tree, instance, sense
         self._communities = Communities(tree, affinity(instance, sense))
+        self._places = tree.starts[: tree.n]
 
     def into(self, count: int) -> Ints:
         labels = _at_most(self._communities, count)
-        return labels if labels.max() + 1 == count else self._split_further(labels, count)
+        if labels.max() + 1 < count:
+            labels = self._split_further(labels, count)
+        return labels[self._places]
 
     def natural(self) -> Ints:
         """What no cluster attracts stays apart, one cluster for each connected component."""
@@ -43,7 +46,7 @@ class Cutter:
         rest = np.flatnonzero(labels == UNPLACED)
         attracts = self._communities.graph[rest][:, rest] > 0
         labels[rest] = labels.max() + 1 + connected_components(attracts, directed=False)[1]
-        return labels
+        return labels[self._places]
 
     @cached_property
     def _heights(self) -> Floats:
@@ -57,21 +60,20 @@ class Cutter:
 
     def _split_further(self, labels: Ints, count: int) -> Ints:
         """Make `count` clusters of fewer, by undoing the highest merges inside them."""
-        tree = self._tree
-        leaves = np.lexsort((tree.starts[: tree.n], labels))
+        tree, order = self._tree, np.argsort(labels, kind="stable")
+        leaves = self._communities.leaves[order]
         apart = self._heights[lowest_common_ancestors(tree, leaves[:-1], leaves[1:]) - tree.n]
-        apart[np.diff(labels[leaves]) != 0] = np.inf
+        apart[np.diff(labels[order]) != 0] = np.inf
         opens = np.zeros(tree.n, np.int64)
         opens[1 + np.argsort(-apart, kind="stable")[: count - 1]] = 1
-        return np.cumsum(opens)[np.argsort(leaves)]
+        return np.cumsum(opens)[np.argsort(order)]
 
 
 def _at_most(communities: Communities, count: int) -> Ints:
     """`count` clusters, or fewer if the tree has no such number of communities."""
-    labels = _enough(communities, count)
-    if count == 1 or labels.max() == UNPLACED:
-        return np.zeros_like(labels)
-    sizable = int((communities.volumes(labels) >= _CRUMB * communities.total / count).sum())
+    if count == 1 or (labels := _enough(communities, count)).max() == UNPLACED:
+        return np.zeros(len(communities.leaves), np.int64)
+    sizable = _sizable(communities, labels, count)
     labels = largest(communities, labels, max(count, min(sizable, MAX_MERGED)))
     if (merges := labels.max() + 1 - count) > 0:
         level = next(islice(levels(communities, labels), merges, None))
@@ -81,16 +83,25 @@ def _at_most(communities: Communities, count: int) -> Ints:
 
 def _enough(communities: Communities, count: int) -> Ints:
     """The communities at the first resolution that gives `count` sizable ones, or else the most."""
-    crumb = _CRUMB * communities.total / count
-    best, most = communities.at(1.0), 0
-    # At a resolution past `count`, a cluster of average volume has no modularity left.
-    for doublings in range(count.bit_length() + 2):
-        labels = communities.at(2.0**doublings)
-        if (sizable := (communities.volumes(labels) >= crumb).sum()) > most:
+    resolution = mergeable_resolution(communities) if count < MAX_MERGED else 1.0
+    best, most = communities.at(resolution), 0
+    # Well past a resolution of `count`, a cluster of average volume has no modularity left.
+    while most < count and resolution <= 4 * count:
+        labels = communities.at(resolution)
+        if (sizable := _sizable(communities, labels, count)) > most:
             best, most = labels, sizable
-        if sizable >= count:
-            break
+        # Their number grows no faster than the resolution. Powers of 2 are shared between cuts.
+        resolution *= 2 ** max(1, (count // max(4 * sizable, 1)).bit_length())
     return best
+
+
+def _sizable(communities: Communities, labels: Ints, count: int) -> int:
+    """How many of the communities are more than crumbs."""
+    if labels.max() == UNPLACED:
+        return 0
+    volumes = communities.volumes(labels)
+    typical = np.average(volumes, weights=volumes)
+    return int((volumes >= _CRUMB * min(communities.total / count, typical)).sum())
 
 
 def _all_placed(communities: Communities, labels: Ints) -> Ints:

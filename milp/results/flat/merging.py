@@ -24,6 +24,16 @@ class Level(NamedTuple):
     density: float
 
 
+def mergeable_resolution(communities: Communities) -> float:
+    """1, or a lower one if that brings the communities down towards `MAX_MERGED`."""
+    resolution = 1.0
+    while (last := communities.at(resolution).max()) >= MAX_MERGED:
+        if communities.at(resolution / 4).max() >= 0.9 * last:
+            break
+        resolution /= 4
+    return resolution
+
+
 def largest(communities: Communities, labels: Ints, count: int) -> Ints:
     """Dissolve all but the `count` communities of greatest volume."""
     if labels.max() < count:

@@ -31,7 +31,7 @@ class _Queue(NamedTuple):
     holds: Flags
 
 
-def moved(graph: csr_array, degrees: Floats, labels: Ints, order: Ints, resolution: float) -> Ints:
+def moved(graph: csr_array, degrees: Floats, labels: Ints, resolution: float) -> Ints:
     """The labels after moves that raise the modularity at this resolution.
 
     An unplaced vertex joins a cluster as soon as one attracts it.
@@ -46,7 +46,7 @@ def moved(graph: csr_array, degrees: Floats, labels: Ints, order: Ints, resoluti
         np.bincount(tails[inner], graph.data[inner], count).astype(float),
         np.zeros(count),
     )
-    queue = _Queue(np.array(order, np.int64), np.ones(len(order), bool))
+    queue = _Queue(np.arange(len(labels)), np.ones(len(labels), bool))
     arcs = plain(graph.indptr), plain(graph.indices), graph.data
     _move(*arcs, degrees, labels, clusters, queue, resolution / degrees.sum())
     return labels
