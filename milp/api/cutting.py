@@ -5,8 +5,9 @@ from typing import Any, Literal
 import numpy as np
 
 from milp.core.arrays import Ints
-from milp.core.builder import TreeBuilder
+from milp.core.builder import made_binary
 from milp.core.tree import Tree
+from milp.core.verify import require_clusters
 from milp.io import load
 from milp.io.sense import chosen_sense
 from milp.io.trees import load_saved
@@ -22,7 +23,10 @@ def hierarchy(data: Any, tree: Any, *, maximize: bool | None = None, **reading: 
     given, solved_in = load_saved(tree, instance)
     if maximize is None and solved_in:
         maximize = solved_in == "maximize"
-    return Hierarchy(instance, _binary(given), chosen_sense(instance, maximize))
+    require_clusters(instance, given)
+    if np.any(np.bincount(given.parent[:-1])[given.n :] != 2):
+        given = Tree(given.names, made_binary(given.parent, given.n))
+    return Hierarchy(instance, given, chosen_sense(instance, maximize))
 
 
 def cut(
@@ -35,16 +39,3 @@ def cut(
 ) -> Ints:
     """As `Result.cut`, for a saved tree. Other keywords go to `milp.hierarchy`."""
     return hierarchy(data, tree, **options).cut(clusters, max_size=max_size)
-
-
-def _binary(tree: Tree) -> Tree:
-    """A node with more than two children becomes a balanced tree over them."""
-    n = tree.n
-    if np.all(np.bincount(tree.parent[:-1])[n:] == 2):
-        return tree
-    builder = TreeBuilder(n)
-    children: list[list[int]] = [[] for _ in tree.parent]
-    for node, above in enumerate(tree.parent.tolist()):
-        # The root's parent is -1, which adds it to its own list once that has been used.
-        children[above].append(node if node < n else builder.join(children[node]))
-    return Tree(tree.names, builder.parents())

@@ -130,9 +130,10 @@ def _draw_scale(axes: Any, result: Hierarchy, heights: str) -> Floats:
         axes.set_xticks(np.sqrt(ticks), [f"{tick:,}" for tick in ticks])
         axes.set(xlim=(1.03 * result.n**0.5, 1), xlabel="cluster size")
         return np.sqrt(result.tree.sizes)
-    sign, name = (-1, "similarity") if result.sense == "minimize" else (1, "distance")
     levels = np.concatenate([np.zeros(result.n), result.merge_heights(heights)])
-    leaves, reach = ground(result.instance, result.sense), 1.03 * levels[-1] or 1
+    sign, name = (1, "distance") if result.taken_as == "distances" else (-1, "similarity")
+    leaves = 0 if result.instance.from_distances else ground(result.instance, result.sense)
+    reach = 1.03 * levels[-1] or 1
     axes.set(xlim=(leaves + sign * reach, leaves), xlabel=f"mean {name} between the two sides")
     return leaves + sign * levels
 

@@ -5,7 +5,6 @@ import numpy as np
 from milp.core.arrays import Floats
 from milp.core.instance import Instance, Sense
 from milp.core.tree import Tree
-from milp.results.ancestors import lowest_common_ancestors
 
 # Tied heights are set this many floating-point numbers apart, or about 1e-13 of their value.
 _TIE_STEP = 512
@@ -17,20 +16,24 @@ _FEW_PAIRS = 10**6
 
 def ground(instance: Instance, sense: Sense) -> float:
     """The mean weight that stands at height 0: that of the closest pair, or 0 if that is closer."""
+    if instance.from_distances and not instance.has_vertex_weights:
+        return instance.farthest
+    pairs = instance.vertex_weights[instance.tails] * instance.vertex_weights[instance.heads]
     extreme = np.max if sense == "minimize" else np.min
-    return float(extreme(instance.weights, initial=0))
+    return float(extreme(instance.weights / pairs, initial=0))
 
 
 def mean_heights(tree: Tree, instance: Instance, sense: Sense) -> Floats:
     """Each merge's height. They are distinct, and every parent is above its children.
 
-    The mean never falls from child to parent in an optimal tree. Where it does in another, the
-    parent is raised to its child.
+    In the mean, a vertex counts as many as its vertex weight. Then no merge of an optimal tree is
+    closer than its children. Where one is in another tree, it is raised to its child.
     """
     n = tree.n
-    merges = lowest_common_ancestors(tree, instance.tails, instance.heads) - n
-    pairs = tree.sizes[tree.children].prod(axis=1)
-    means = np.bincount(merges, instance.weights, n - 1) / pairs
+    merges = tree.layout.ancestors(instance.tails, instance.heads) - n
+    pairs = tree.layout.sums(instance.vertex_weights)[tree.children].prod(axis=1)
+    between = np.bincount(merges, instance.weights, n - 1)
+    means = np.divide(between, pairs, out=np.zeros(n - 1), where=pairs > 0)
     heights = np.abs(means - ground(instance, sense)).tolist()
     for merge, above in enumerate((tree.parent[n:-1] - n).tolist()):
         heights[above] = max(heights[above], heights[merge])

@@ -54,7 +54,8 @@ class Hierarchy:
 
     @property
     def taken_as(self) -> str:
-        return "similarities" if self.sense == "minimize" else "distances"
+        distances = self.sense == "maximize" or self.instance.from_distances
+        return "distances" if distances else "similarities"
 
     @property
     def newick(self) -> str:
@@ -98,7 +99,8 @@ class Hierarchy:
 
     def overview(self) -> dict[str, str]:
         """The answer in words, for a terminal, a notebook or a page."""
-        return {"weights": f"taken as {self.taken_as}"}
+        kept = ", the nearest kept as similarities" if self.instance.from_distances else ""
+        return {"weights": f"taken as {self.taken_as}{kept}"}
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""

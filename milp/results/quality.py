@@ -5,7 +5,6 @@ import numpy as np
 from milp.core.arrays import Ints
 from milp.core.instance import Instance
 from milp.core.tree import Tree
-from milp.results.ancestors import lowest_common_ancestors
 
 
 def tree_sampling_divergence(tree: Tree, graph: Instance) -> float | None:
@@ -17,7 +16,7 @@ def tree_sampling_divergence(tree: Tree, graph: Instance) -> float | None:
     if not graph.m or graph.weights.min() < 0:
         return None
     nodes, shares = len(tree.parent), graph.weights / graph.total_weight
-    p = np.bincount(lowest_common_ancestors(tree, graph.tails, graph.heads), shares, nodes)
+    p = np.bincount(tree.layout.ancestors(graph.tails, graph.heads), shares, nodes)
     degrees = np.bincount(graph.tails, shares, nodes) + np.bincount(graph.heads, shares, nodes)
     # Each child pairs with its earlier siblings. Nothing is subtracted, so no digits cancel.
     volume, pairs = degrees.tolist(), [0.0] * nodes
@@ -42,7 +41,7 @@ def dendrogram_purity(tree: Tree, classes: Ints) -> float | None:
     gaps = 1 + np.flatnonzero(classes[:-1] == classes[1:])
     if not gaps.size:
         return None
-    nodes = lowest_common_ancestors(tree, row[gaps - 1], row[gaps])
+    nodes = tree.layout.ancestors(row[gaps - 1], row[gaps])
     by_node = np.argsort(nodes, kind="stable")
     gaps, nodes = gaps[by_node], nodes[by_node]
     first_key, sizes = classes[gaps] * tree.n + tree.starts[nodes], tree.sizes[nodes]

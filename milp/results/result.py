@@ -15,6 +15,7 @@ ENDINGS = {
     "interrupted": "interrupted",
     "memory_limit": "stopped for lack of memory",
     "precision": "as close as the weights' precision allows",
+    "solver_failed": "the solver failed",
     "finished": "the method ended without a proof",
 }
 
@@ -62,7 +63,16 @@ class Result(Hierarchy):
             "evidence": self.evidence,
             "method": self.method,
             "seconds": f"{self.seconds:.2f}",
+            **self._outside_solver(),
         }
+
+    def _outside_solver(self) -> dict[str, str]:
+        if "assisted" not in self.details:
+            return {}
+        how = "assisted; --plain runs it alone" if self.details["assisted"] else "plain"
+        figures = {key: self.details.get(key) for key in ("nodes", "root_bound")}
+        known = {key: figure(value) for key, value in figures.items() if value is not None}
+        return {"method": f"{self.method} ({how})"} | known
 
     def to_dict(self) -> dict[str, Any]:
         keys = "cost bound gap status stop_reason evidence method seconds"

@@ -3,13 +3,14 @@
 import networkx as nx
 import numpy as np
 import pytest
-from oracles import instance_of, random_matrix
+from oracles import instance_of, random_clusters, random_matrix
 from scipy.cluster.hierarchy import linkage
 from scipy.spatial.distance import pdist, squareform
 from sklearn.datasets import load_wine, make_blobs
 from sklearn.metrics import adjusted_rand_score
 
 import milp
+from milp.core.tree import Tree
 
 
 def average_linkage(graph, maximize=False):
@@ -93,3 +94,20 @@ def test_any_tree_gives_every_number_of_clusters_in_order_of_size(seed):
         sizes = np.bincount(tree.cut(clusters)).tolist()
         assert clusters in ("auto", len(sizes))
         assert sizes == sorted(sizes, reverse=True) and sum(sizes) == n and sizes[-1] > 0
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_no_cluster_crosses_a_required_one(seed):
+    n = 8 + seed
+    required = random_clusters(seed, n)
+    graph = instance_of(random_matrix(seed, n, "integer"), required=required)
+    tree = milp.hierarchy(graph, Tree(graph.names, graph.required), maximize=seed % 4 == 0)
+    outermost = [cluster for cluster in required if not any(cluster < other for other in required)]
+    wholes = n - sum(len(cluster) - 1 for cluster in outermost)
+    for clusters in [*range(1, n + 1), "auto"]:
+        labels = tree.cut(clusters)
+        assert clusters in ("auto", len(set(labels)))
+        for flat in (set(np.flatnonzero(labels == label)) for label in set(labels)):
+            assert all(not flat & other or flat <= other or other <= flat for other in required)
+        if clusters != "auto" and clusters <= wholes:
+            assert all(len(set(labels[list(cluster)])) == 1 for cluster in required)

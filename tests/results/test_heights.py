@@ -45,3 +45,9 @@ def test_the_cophenetic_correlation_stands_beside_average_linkages():
     assert fields["average_linkage_correlation"] == pytest.approx(
         hierarchy.cophenet(theirs, PAIRS)[0]
     )
+
+
+def test_a_vertex_counts_as_many_as_its_weight():
+    graph = instance_of([[0, 4, 30], [4, 0, 24], [30, 24, 0]], vertex_weights=[1, 2, 3])
+    merges = milp.hierarchy(graph, "((0,1),2);", maximize=True).to_linkage("mean")
+    assert merges[:, 2] == pytest.approx([4 / (1 * 2), (30 + 24) / (3 * 3)])

@@ -6,7 +6,6 @@ from scipy.sparse import csr_array, triu
 from milp.core.arrays import Floats, Ints
 from milp.core.tree import Tree
 from milp.graphs.adjacency import plain
-from milp.results.ancestors import lowest_common_ancestors
 from milp.results.flat.moves import NORMALIZED_CUT, UNPLACED, moved
 from milp.runtime.compiler import kernel
 
@@ -24,7 +23,7 @@ class Communities:
         self.degrees: Floats = self.graph.maximum(0).sum(axis=1)
         self.total = float(self.degrees.sum())
         edges = triu(graph)
-        merges = lowest_common_ancestors(tree, edges.row, edges.col)
+        merges = tree.layout.ancestors(edges.row, edges.col)
         self._inside = np.bincount(merges, 2 * edges.data, len(tree.parent)).astype(float)
         self._volume = np.bincount(self.leaves, self.degrees, len(tree.parent))
         for sums in (self._inside, self._volume):

@@ -4,15 +4,15 @@ from functools import cached_property
 from itertools import islice
 
 import numpy as np
+from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
 from milp.core.arrays import Floats, Ints
 from milp.core.instance import Instance, Sense
 from milp.core.tree import Tree
-from milp.results.ancestors import lowest_common_ancestors
 from milp.results.flat.affinity import affinity
 from milp.results.flat.automatic import automatic
-from milp.results.flat.communities import Communities, membership, relabelled
+from milp.results.flat.communities import Communities, membership, relabelled, without_gaps
 from milp.results.flat.merging import MAX_MERGED, largest, levels, mergeable_resolution
 from milp.results.flat.moves import UNPLACED
 from milp.results.heights import mean_heights
@@ -33,7 +33,7 @@ class Cutter:
         self._places = tree.starts[: tree.n]
 
     def into(self, count: int) -> Ints:
-        labels = _at_most(self._communities, count)
+        labels = self._keeping_required(_at_most(self._communities, count))
         if labels.max() + 1 < count:
             labels = self._split_further(labels, count)
         return labels[self._places]
@@ -46,11 +46,27 @@ class Cutter:
         rest = np.flatnonzero(labels == UNPLACED)
         attracts = self._communities.graph[rest][:, rest] > 0
         labels[rest] = labels.max() + 1 + connected_components(attracts, directed=False)[1]
-        return labels[self._places]
+        return self._keeping_required(labels)[self._places]
 
     @cached_property
     def _heights(self) -> Floats:
         return mean_heights(self._tree, self._instance, self._sense)
+
+    @cached_property
+    def _wholes(self) -> Ints:
+        """For each leaf from left to right, its outermost required cluster, or else itself."""
+        n, leaves, required = self._tree.n, self._communities.leaves, self._instance.required
+        if required is None:
+            return leaves
+        below_root = np.arange(n, len(required)) < len(required) - 1
+        return subtrees(Tree(self._tree.names, required), below_root)[leaves]
+
+    def _keeping_required(self, labels: Ints) -> Ints:
+        """A required cluster goes whole to where most of its vertices are."""
+        if self._instance.required is None:
+            return labels
+        votes = csr_array((np.ones(len(labels)), (self._wholes, labels)))
+        return without_gaps(votes.argmax(axis=1)[self._wholes])
 
     def _closer_than_average(self) -> Ints:
         """Where weights only repel, as sparse distances do, there are no communities to find."""
@@ -62,7 +78,9 @@ class Cutter:
         """Make `count` clusters of fewer, by undoing the highest merges inside them."""
         tree, order = self._tree, np.argsort(labels, kind="stable")
         leaves = self._communities.leaves[order]
-        apart = self._heights[lowest_common_ancestors(tree, leaves[:-1], leaves[1:]) - tree.n]
+        apart = self._heights[tree.layout.ancestors(leaves[:-1], leaves[1:]) - tree.n]
+        # Required clusters come apart last.
+        apart[np.diff(self._wholes[order]) != 0] += self._heights[-1]
         apart[np.diff(labels[order]) != 0] = np.inf
         opens = np.zeros(tree.n, np.int64)
         opens[1 + np.argsort(-apart, kind="stable")[: count - 1]] = 1
