@@ -1,6 +1,7 @@
 """Graphs whose nodes are declared and whose edges carry attributes: GML, XML and networkx."""
 
 from collections.abc import Hashable, Mapping
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,10 @@ from milp.io.listing import Listing, counted, repeated, shown
 from milp.io.numbers import read_numbers
 from milp.io.reading import Reading
 from milp.io.weights import weight_column
+
+
+class Changing(list[str]):
+    """The values that an attribute takes over time. As weights, each lists the edge once."""
 
 
 class AttributedGraph:
@@ -59,9 +64,10 @@ class AttributedGraph:
         given: dict[str, list[Any]] = {title: [] for title in titles | self.defaults}
         for edge in self._attributes:
             for title, value in edge.items():
-                given[title].append(value)
+                given[title].append(value[0] if isinstance(value, Changing) else value)
         columns = {title: cells or [self.defaults[title]] for title, cells in given.items()}
-        chosen = weight_column(columns, reading)
+        every_pair = 2 * len(self._attributes) >= len(self.labels) * (len(self.labels) - 1) > 6
+        chosen = weight_column(columns, reading, "attribute", every_pair)
         listing.weight_name = chosen
         if chosen is None:
             return None
@@ -69,6 +75,14 @@ class AttributedGraph:
         if bare := len(self._attributes) - len(given[chosen]):
             listing.notes.append(f"{counted(bare, 'edge')} at the default of {shown(default)}")
         cells = [edge.get(chosen, default) for edge in self._attributes]
+        if any(isinstance(cell, Changing) for cell in cells):
+            spells = [cell if isinstance(cell, Changing) else [cell] for cell in cells]
+            cells, counts = list(chain(*spells)), list(map(len, spells))
+            listing.tails, listing.heads = (
+                listing.tails.repeat(counts),
+                listing.heads.repeat(counts),
+            )
+            listing.lines = np.repeat(self._lines, counts)
         return read_numbers(cells, listing.lines, reading.decimal)
 
 

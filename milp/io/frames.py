@@ -6,13 +6,19 @@ import numpy as np
 import pandas as pd
 
 from milp.core.errors import InputError
-from milp.io.features import choose_columns, similarity_listing
-from milp.io.listing import Listing, shown
-from milp.io.matrices import check_square, dense_listing
+from milp.io.columns import places
+from milp.io.feature_columns import feature_listing
+from milp.io.listing import Listing, listed, numbered, shown
+from milp.io.matrices import (
+    EDGE_COLUMNS,
+    check_square,
+    mostly_shared,
+    named_listing,
+    narrow_is_matrix,
+)
 from milp.io.reading import Reading
 from milp.io.tables.edges import edge_listing
 from milp.io.tables.headers import end_columns
-from milp.io.tables.matrix import column_order
 
 
 def frame_listing(data: Any, reading: Reading) -> Listing:
@@ -22,69 +28,74 @@ def frame_listing(data: Any, reading: Reading) -> Listing:
         raise InputError(f"this {type(data).__name__} holds no rows of edges") from None
     if reading.features:
         return _features(frame, reading)
-    if reading.format != "edges" and frame.shape[1]:
-        labelled = frame.set_index(frame.iloc[:, 0]).iloc[:, 1:]
-        for square in (frame, labelled):
-            if _same_labels(square):
-                return _matrix(square, reading)
-        if reading.format == "matrix" or _like_matrix(frame):
-            check_square(*frame.shape)
-            return _matrix(frame, reading)
-    return _edges(frame, reading)
+    titles = _texts(frame.columns)
+    dropped = places(reading.drop_columns or (), titles)
+    kept = (
+        frame.iloc[:, [at for at in range(len(titles)) if at not in dropped]] if dropped else frame
+    )
+    if reading.format != "edges" and (square := _square(kept, reading)) is not None:
+        listing = _matrix(square, reading)
+        listing.left_out = [titles[at] for at in dropped]
+        return listing
+    columns = [_cells(column) for _, column in frame.items()]
+    return edge_listing(None if _untitled(frame) else titles, columns, None, reading)
 
 
 def _texts(labels: Any) -> list[str]:
     return list(map(str, labels))
 
 
-def _numbered(frame: Any) -> bool:
-    return isinstance(frame.index, pd.RangeIndex)
+def _cells(column: Any) -> list[str]:
+    return _texts(column.astype(object).where(column.notna(), "").tolist())
 
 
-def _same_labels(frame: Any) -> bool:
-    rows, columns = frame.shape
-    if isinstance(frame.columns, pd.RangeIndex) and frame.columns.start:
-        return False
-    return 0 < rows == columns and sorted(_texts(frame.index)) == sorted(_texts(frame.columns))
+def _untitled(frame: Any) -> bool:
+    return list(frame.columns) == list(range(frame.shape[1]))
 
 
-def _like_matrix(frame: Any) -> bool:
-    """Square and numeric, and symmetric if it is narrow enough to be an edge list."""
-    numbers = frame.select_dtypes(["number", "bool"])
-    if not numbers.shape == frame.shape == (len(frame),) * 2 or end_columns(_texts(frame.columns)):
-        return False
-    values = numbers.to_numpy(float, na_value=np.nan)
-    return len(frame) > 3 or np.allclose(values, values.T, equal_nan=True)
+def _square(frame: Any, reading: Reading) -> Any:
+    """The frame as a matrix, perhaps with its first column as its index, or None."""
+    rows, width = frame.shape
+    if not rows or width < rows or (end_columns(_texts(frame.columns)) and not reading.format):
+        return check_square(rows, width) if reading.format == "matrix" else None
+    numeric = frame.select_dtypes(["number", "bool"]).shape[1] == width
+    if not (numeric and _untitled(frame)):
+        for square in (frame, frame.set_index(frame.iloc[:, 0]).iloc[:, 1:]):
+            shared = mostly_shared(_texts(square.index), _texts(square.columns))
+            if shared and square.shape[1] == rows:
+                return square
+            if shared and (others := sorted({*_texts(square.columns)} - {*_texts(square.index)})):
+                raise InputError(f"the matrix has no row for the column {listed(others)}")
+    if reading.format == "matrix":
+        check_square(rows, width)
+    elif not numeric or rows != width:
+        return None
+    elif rows <= EDGE_COLUMNS and not _untitled(frame):
+        return frame if narrow_is_matrix(frame.to_numpy(float, na_value=np.nan)) else None
+    return frame
 
 
 def _matrix(frame: Any, reading: Reading) -> Listing:
+    precision = np.float32 if (frame.dtypes == np.float32).all() else float
     try:
-        values = frame.to_numpy(float, na_value=np.nan)
+        values = frame.to_numpy(precision, na_value=np.nan)
     except (ValueError, TypeError) as error:
         raise InputError(f"the matrix holds more than numbers: {shown(error)}") from None
-    names, rows = _texts(frame.columns), _texts(frame.index)
-    if not _numbered(frame) or sorted(rows) == sorted(names):
-        values, names = values[:, column_order(rows, names)], rows
-    return dense_listing(values, names, reading, np.isnan(values))
-
-
-def _features(frame: Any, reading: Reading) -> Listing:
-    """As for a file, except that an index of the frame's own gives the names."""
-
-    def names_in(at: int) -> list[str] | None:
-        column = frame.iloc[:, at]
-        return _texts(column) if _numbered(frame) and column.notna().all() else None
-
-    textual = [dtype.kind not in "biuf" for dtype in frame.dtypes]
-    names, features, notes = choose_columns(list(map(str, frame.columns)), textual, names_in)
-    values = frame.iloc[:, features].to_numpy(float, na_value=np.nan)
-    listing = similarity_listing(values, names or _texts(frame.index), reading)
-    listing.notes += notes
+    rows, columns = _texts(frame.index), _texts(frame.columns)
+    listing = named_listing(values, np.isnan(values), rows, columns, reading)
+    listing.title = str(frame.index.name or "")
     return listing
 
 
-def _edges(frame: Any, reading: Reading) -> Listing:
-    cells = frame.astype(object).where(frame.notna(), "")
-    columns = [_texts(column.tolist()) for _, column in cells.items()]
-    titles = None if isinstance(frame.columns, pd.RangeIndex) else _texts(frame.columns)
-    return edge_listing(titles, columns, None, reading)
+def _features(frame: Any, reading: Reading) -> Listing:
+    """As for a file, with the index in front unless it only numbers the rows."""
+    titles = [""] * frame.shape[1] if _untitled(frame) else _texts(frame.columns)
+    columns = [
+        column.to_numpy(na_value=np.nan) if column.dtype.kind in "iuf" else _cells(column)
+        for _, column in frame.items()
+    ]
+    index = _texts(frame.index)
+    # What is left of the default index after filtering gives way to a column of names.
+    own = frame.index.name is not None or frame.index.dtype.kind not in "iu"
+    names = None if index == numbered(len(index)) else index
+    return feature_listing(titles, columns, None, reading, names, names_first=own)

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from milp.core.arrays import Floats, Ints
+from milp.core.arrays import Flags, Floats, Ints
 from milp.core.errors import InputError
+from milp.core.instance import Sense
 from milp.io.limits import check_size
 
 
@@ -15,7 +16,10 @@ from milp.io.limits import check_size
 class Listing:
     """Entry i runs from vertex `tails[i]` to `heads[i]`. Loops, repeats and zeros may be there.
 
-    `lines` gives each entry's line in the file. In a `matrix`, a zero is never an edge.
+    `lines` gives each entry's line in the file. In a `matrix`, a zero is never an edge. In a
+    `dense` one, a pair that is not listed holds 0, unless it is `unknown`. `combine` is the
+    format's own rule for repeats. `sense` is set where the reader knows it, and `farthest` is then
+    the largest distance, listed or not.
     """
 
     kind: str
@@ -28,6 +32,14 @@ class Listing:
     directed: bool = False
     matrix: bool = False
     weight_name: str | None = None
+    title: str = ""
+    dense: bool = False
+    unknown: Flags | None = None
+    combine: str | None = None
+    left_out: list[str] = field(default_factory=list)
+    points: Floats | None = None
+    sense: Sense | None = None
+    farthest: float | None = None
 
     def place(self, entry: int) -> str:
         return "" if self.lines is None else f"line {self.lines[entry]}: "
@@ -66,6 +78,14 @@ def shown(text: object) -> str:
     words = str(text)
     words = words if len(words) <= 60 else words[:57] + "..."
     return words if words.isprintable() and words else repr(words)
+
+
+def listed(titles: Sequence[str]) -> str:
+    return ", ".join(map(shown, titles[:8])) + (", ..." if len(titles) > 8 else "")
+
+
+def place_of(lines: Ints | None, row: int) -> str:
+    return f"row {row + 1}: " if lines is None else f"line {lines[row]}: "
 
 
 def counted(count: int, singular: str, plural: str = "") -> str:

@@ -10,15 +10,17 @@ import numpy as np
 from milp.core.arrays import Floats, Ints
 from milp.core.errors import InputError
 from milp.io.listing import shown
+from milp.io.questions import AmbiguousInput
 
 MISSING = frozenset({"", "na", "n/a", "#n/a", "null", "none", "-", "–", "—", ".", "?"})
 _BLANK = ("", "NA")
-_REMEDY = "say --decimal comma or --decimal point"
+_MARKS = [(f"a decimal {mark}", {"decimal": mark}) for mark in ("comma", "point")]
 _SAMPLE = 100
 _TRUTH = {"true": "1", "false": "0"}
 _GROUPING = "[ '’\u00a0\u202f]"
+_GROUPED = re.compile(r"[1-9]\d{0,2}\.\d\d0")
 _NUMBER = re.compile(
-    rf"[-+−]?(?:(?:\d++(?:[.,]\d++|{_GROUPING}\d{{3}})*+\.?|[.,]\d++)(?:e[-+]?\d++)? ?%?"
+    rf"[-+−]?(?:(?:\d++(?:[.,]\d++|{_GROUPING}\d{{3}})*\.?|[.,]\d++)(?:e[-+]?\d++)? ?%?"
     r"|inf|infinity|nan)|true|false",
     re.IGNORECASE,
 )
@@ -55,6 +57,7 @@ class Numbers:
         self.mark = decimal
         self._doubt: str | None = None
         self._assumed_point = False
+        self._grouped: str | None = None
 
     def read(self, cells: Sequence[Any], lines: Ints | int | None) -> Floats:
         """A missing cell becomes NaN."""
@@ -63,6 +66,9 @@ class Numbers:
                 return np.array(cells, float).reshape(len(cells))
         texts = list(map(str, cells))
         self.mark = self.mark or _evident_mark(texts[:_SAMPLE])
+        if not self.mark and any(text.isdecimal() and text > "1" for text in texts[:_SAMPLE]):
+            # No program writes 5 beside 1.500 unless the point groups thousands.
+            self._grouped = self._grouped or next(filter(_GROUPED.fullmatch, texts[:_SAMPLE]), None)
         with suppress(ValueError):
             return self._plain(texts)
         places = np.broadcast_to(0 if lines is None else lines, len(cells)).tolist()
@@ -73,9 +79,11 @@ class Numbers:
 
     def finish(self) -> None:
         if self._doubt and self.mark != "comma":
-            raise InputError(self._doubt)
+            raise AmbiguousInput(self._doubt, _MARKS)
+        if self._grouped and not self.mark:
+            raise _point_question(self._grouped)
         if self._assumed_point and self.mark == "comma":
-            raise InputError(f"the numbers have both points and commas: {_REMEDY}")
+            raise AmbiguousInput("the numbers have both points and commas", _MARKS)
 
     def _plain(self, texts: list[str]) -> Floats:
         """The quick way, for cells with nothing but digits and the decimal mark."""
@@ -101,8 +109,8 @@ class Numbers:
             manner = f" with a decimal {mark}" if is_number(spelled) else ""
             raise InputError(f"{place}{shown(cell)} is not a number{manner}")
         if not self.mark and mark == "comma":
-            self._doubt = self._doubt or (
-                f"{place}the comma in {cell} may mark decimals or thousands: {_REMEDY}"
+            self._doubt = (
+                self._doubt or f"{place}the comma in {cell} may mark decimals or thousands"
             )
         digits = re.sub(f"{_GROUPING}|[{',' if mark == 'point' else '.'}]", "", digits)
         value = float(digits.replace(",", "."))
@@ -134,7 +142,11 @@ def refuse_grouping_points(lines: list[str]) -> None:
             return
         suspect = suspect or (cell if "." in cell and is_number(cell) else None)
     if suspect:
-        raise InputError(f"the point in {suspect} may mark decimals or thousands: {_REMEDY}")
+        raise _point_question(suspect)
+
+
+def _point_question(cell: str) -> AmbiguousInput:
+    return AmbiguousInput(f"the point in {cell} may mark decimals or thousands", _MARKS)
 
 
 def read_numbers(cells: Sequence[Any], lines: Ints | None, decimal: str | None) -> Floats:

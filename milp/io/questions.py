@@ -5,6 +5,13 @@ from typing import Any, NamedTuple
 
 from milp.core.errors import InputError
 
+AS_FEATURES = [
+    ("rows of features, compared by direction", {"features": "cosine"}),
+    ("rows of features, compared by closeness", {"features": "rbf"}),
+]
+AS_EDGES = "a list of edges", {"format": "edges"}
+AS_MATRIX = "a matrix", {"format": "matrix"}
+
 
 class Answer(NamedTuple):
     """Plain words, and the keywords of `milp.load` or `milp.solve` that say the same."""
@@ -24,11 +31,20 @@ class AmbiguousInput(InputError):
         self.add_note(f"In Python, say {' or '.join(keywords)}.")
 
     def __str__(self) -> str:
-        ways = [
-            f"{' '.join(_flag(*option) for option in options.items())} ({label})"
-            for label, options in self.answers
-        ]
-        return f"{self.question}: say {' or '.join(ways)}"
+        ways: list[str] = []
+        for at, (label, options) in enumerate(self.answers):
+            flags = " ".join(_flag(*option) for option in options.items())
+            alike = [
+                n for n, other in enumerate(self.answers) if other.options.keys() == options.keys()
+            ]
+            if " " not in flags or len(alike) == 1:
+                ways.append(f"{flags} ({label})")
+            elif at == alike[0]:
+                ways.append(flags)
+            else:
+                ways[-1] += f"|{flags.partition(' ')[2]}"
+        # With one answer, the question itself names the other way out: to mend the file.
+        return f"{self.question}{':' if len(self.answers) > 1 else ', or'} say {' or '.join(ways)}"
 
 
 def _flag(keyword: str, value: Any) -> str:

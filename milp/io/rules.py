@@ -1,43 +1,76 @@
 """The one place that decides about loops, repeats, direction and weights."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from milp.core.arrays import Floats, Ints
+from milp.core.arrays import Flags, Floats, Ints
 from milp.core.errors import InputError
 from milp.core.instance import EXACT_PLACES, Instance, Sense
 from milp.io.limits import check_size
-from milp.io.listing import Listing, counted, repeated, shown
+from milp.io.listing import Listing, counted, listed, repeated, shown
+from milp.io.questions import AS_FEATURES, AmbiguousInput
 from milp.io.reading import Reading
-from milp.io.sparsify import sparsified
-from milp.io.weights import means_distance
+from milp.io.sense import may_be_distances, sense_question
+from milp.io.sparsify import sparsified, without_zeros
 
 # Costs are sums of weights times cluster sizes, and must neither overflow nor vanish.
 WEIGHT_RANGE = 1e-150, 1e150
 
 
-def settle(listing: Listing, reading: Reading, *, from_file: bool = False) -> Instance:
-    n = len(listing.names)
+def settle(listing: Listing, reading: Reading, maximize: bool | None = None) -> Instance:
+    """`maximize` matters only to `neighbors` and `threshold`, which must know what is near."""
     _check_vertices(listing)
     notes = [listing.kind, *_origin_of_weights(listing, reading), *listing.notes]
-    listed = _weights(listing, reading)
+    if listing.left_out:
+        notes.append(f"{listed(listing.left_out)} left out")
+    elif reading.drop_columns:
+        raise InputError("--drop-columns goes with an edge list, features or a matrix with names")
+    given = _weights(listing, reading)
     proper = listing.tails != listing.heads
-    loops = int(np.count_nonzero(listed[~proper]))
-    if loops:
+    if loops := int(np.count_nonzero(given[~proper])):
         notes.append("diagonal ignored" if listing.matrix else f"{counted(loops, 'loop')} dropped")
-    pairs, weights = _merged(listing, listed, np.flatnonzero(proper), reading.combine, notes)
-    if not weights.all():
-        notes.append(f"{counted(int((weights == 0).sum()), 'pair')} of weight 0 dropped")
-        pairs, weights = pairs[weights != 0], weights[weights != 0]
-    if len(weights) and np.abs(weights).max() < WEIGHT_RANGE[0]:
+    combine = reading.combine or listing.combine
+    pairs, weights = _merged(listing, given, np.flatnonzero(proper), combine, notes)
+    if 0 < np.abs(weights).max(initial=0) < WEIGHT_RANGE[0]:
         raise InputError(f"all weights are below the limit of {WEIGHT_RANGE[0]}: scale them up")
-    ambiguous = from_file and listing.matrix and not loops and _like_distances(n, weights)
-    ambiguous |= means_distance(listing.weight_name)
-    tails, heads = np.divmod(pairs, n)
-    sense: Sense | None = None if ambiguous else "minimize"
-    instance = Instance(tuple(listing.names), tails, heads, weights, tuple(notes), sense)
-    return sparsified(instance, reading)
+    tails, heads = np.divmod(pairs, len(listing.names))
+    sense: Sense | None = listing.sense or "minimize"
+    weighted = listing.weights is not None and not reading.unweighted
+    if weighted and not listing.sense and may_be_distances(listing, tails, heads, weights):
+        sense = None
+    names = tuple(listing.names)
+    graph = Instance(names, tails, heads, weights, tuple(notes), sense, points=listing.points)
+    if not reading.sparsifies:
+        return without_zeros(graph)
+    if maximize is None and sense is None:
+        raise sense_question()
+    if sense == "maximize" if maximize is None or reading.features else maximize:
+        return _nearest_as_similarities(graph, listing, reading)
+    return sparsified(without_zeros(graph), reading, distances=False)
+
+
+def _nearest_as_similarities(graph: Instance, listing: Listing, reading: Reading) -> Instance:
+    """A pair without an edge must count as far, but among distances it would be the nearest.
+
+    Maximizing over distances d is minimizing over farthest - d, where no edge is the farthest.
+    """
+    n, largest = graph.n, float(graph.weights.max(initial=0))
+    if listing.dense and 2 * graph.m < n * (n - 1):
+        # Identical items, at distance 0, are the nearest of all.
+        matrix = np.zeros((n, n))
+        matrix[graph.tails, graph.heads] = graph.weights
+        known = np.ones((n, n), bool) if listing.unknown is None else ~listing.unknown
+        tails, heads = np.nonzero(np.triu(known, 1))
+        graph = replace(graph, tails=tails, heads=heads, weights=matrix[tails, heads])
+    # Where most pairs are not listed, even the longest that is listed is a near one.
+    farthest = listing.farthest or largest * (1 if 4 * graph.m > n * (n - 1) else 2)
+    graph = sparsified(graph, reading, distances=True)
+    notes = (*graph.notes, f"each distance d made a similarity {farthest:.6g} - d")
+    weights = _tidied(farthest - graph.weights, farthest)
+    graph = replace(graph, weights=weights, notes=notes, sense="minimize")
+    return without_zeros(replace(graph, from_distances=True, farthest=farthest))
 
 
 def _check_vertices(listing: Listing) -> None:
@@ -48,9 +81,14 @@ def _check_vertices(listing: Listing) -> None:
         raise InputError(f"two vertices are called {shown(name)}")
 
 
-def rounding_of(precision: np.dtype[Any]) -> float:
-    """How far two weights of one pair may differ, as a share of the largest weight."""
-    return 1e-6 if precision == np.float32 else 1e-12
+def _clash(first: Floats, second: Floats, largest: float, precision: np.dtype[Any]) -> Flags:
+    """Whether two weights of one pair differ by more than rounding.
+
+    Noise around 0 goes by the largest weight, but a huge weight elsewhere excuses nothing else.
+    """
+    rounding = 1e-6 if precision == np.float32 else 1e-12
+    allowed = np.clip(np.abs(first) / rounding**0.5, min(largest, 1), largest) * rounding
+    return np.abs(first - second) > allowed
 
 
 def _origin_of_weights(listing: Listing, reading: Reading) -> list[str]:
@@ -80,7 +118,7 @@ def _weights(listing: Listing, reading: Reading) -> Floats:
 
 
 def _merged(
-    listing: Listing, listed: Floats, entries: Ints, combine: str | None, notes: list[str]
+    listing: Listing, given: Floats, entries: Ints, combine: str | None, notes: list[str]
 ) -> tuple[Ints, Floats]:
     """The distinct pairs in order, each as lower end × n + upper end, and their weights."""
     tails, heads = listing.tails[entries].astype(np.int64), listing.heads[entries]
@@ -88,10 +126,10 @@ def _merged(
     if listing.directed:
         notes.append("an edge where either direction has one")
     if (pairs[1:] > pairs[:-1]).all():
-        return pairs, listed[entries]
+        return pairs, given[entries]
     order = np.argsort(pairs)
     pairs, entries = pairs[order], entries[order]
-    weights = listed[entries]
+    weights = given[entries]
     starts = np.flatnonzero(np.diff(pairs, prepend=-1))
     if len(starts) == len(pairs):
         return pairs, weights
@@ -101,24 +139,25 @@ def _merged(
         return pairs[starts], _combined(pairs, weights, starts, combine)
     notes.append(f"{repeats} merged")
     least, most = np.minimum.reduceat(weights, starts), np.maximum.reduceat(weights, starts)
-    rounding = rounding_of(listed.dtype if listing.weights is None else listing.weights.dtype)
-    clashes = most - least > rounding * np.abs(weights).max()
+    precision = given.dtype if listing.weights is None else listing.weights.dtype
+    clashes = _clash(least, most, np.abs(weights).max(), precision)
     if clashes.any():
         clash = int(clashes.argmax())
         entry = int(entries[pairs == pairs[starts[clash]]].max())
-        raise InputError(
+        answers = [(f"take their {how}", {"combine": how}) for how in ("sum", "mean", "max")]
+        raise AmbiguousInput(
             f"{listing.place(entry)}the pair {listing.pair(entry)} has different weights, "
-            f"{least[clash]:.15g} and {most[clash]:.15g}: choose --combine sum|mean|max"
+            f"{least[clash]:.15g} and {most[clash]:.15g}",
+            [*answers, *(AS_FEATURES if listing.dense else [])],
         )
     return pairs[starts], np.where(least == most, most, _tidied((least + most) / 2))
 
 
 def evened(matrix: Floats) -> Floats:
     """The matrix made symmetric if only rounding is in the way, which spares listing it twice."""
-    rounding = rounding_of(matrix.dtype)
     weights = np.where(np.eye(len(matrix), dtype=bool), 0.0, matrix).astype(float, copy=False)
     largest = np.abs(weights).max()
-    if not largest <= WEIGHT_RANGE[1] or np.abs(weights - weights.T).max() > rounding * largest:
+    if not largest <= WEIGHT_RANGE[1] or _clash(weights, weights.T, largest, matrix.dtype).any():
         return matrix
     uneven = weights != weights.T
     weights[uneven] = _tidied((weights[uneven] + weights.T[uneven]) / 2)
@@ -138,12 +177,8 @@ def _combined(pairs: Ints, weights: Floats, starts: Ints, combine: str) -> Float
     return _tidied(sums if combine == "sum" else sums / counts)
 
 
-def _tidied(weights: Floats) -> Floats:
+def _tidied(weights: Floats, scale: float = 0) -> Floats:
     """0.1 + 0.2 as 0.3, so that short decimals stay exact."""
     rounded = np.round(weights, EXACT_PLACES)
-    close = np.abs(rounded - weights) <= 1e-14 * np.abs(weights)
+    close = np.abs(rounded - weights) <= 1e-14 * np.maximum(np.abs(weights), scale)
     return np.where(close & (weights != np.rint(weights)), rounded, weights)
-
-
-def _like_distances(n: int, weights: Floats) -> bool:
-    return 0 < len(weights) == n * (n - 1) // 2 and 0 < weights.min() < weights.max()

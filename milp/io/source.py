@@ -72,12 +72,13 @@ def unpacked(content: bytes) -> bytes:
 def decoded(content: bytes | str) -> str:
     """Text whose lines end in a line feed, and whose accents have one spelling."""
     if isinstance(content, bytes):
-        from bs4.dammit import UnicodeDammit
+        from bs4.dammit import EncodingDetector, UnicodeDammit
 
-        found = UnicodeDammit(content or b"\n", user_encodings=["utf-8", "cp1252"])
+        declared = EncodingDetector.find_declared_encoding(content) or "cp1252"
+        found = UnicodeDammit(content or b"\n", user_encodings=["utf-8", declared, "cp1252"])
         content = found.unicode_markup or ""
         # Replaced or guessed letters could make one vertex of two.
-        known = str(found.original_encoding).startswith(("utf", "cp1252"))
+        known = str(found.original_encoding).startswith(("utf", "cp1252", declared))
         if "\0" not in content and (found.contains_replacement_characters or not known):
             raise InputError("the text is not UTF-8, UTF-16 or Windows-1252: save it as UTF-8")
     if "\0" in content:

@@ -2,66 +2,92 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, Literal
+
+import numpy as np
 
 from milp.core.errors import InputError
-from milp.io.listing import shown
-from milp.io.numbers import is_missing, is_number
+from milp.io import columns as shape
+from milp.io.columns import word
+from milp.io.listing import listed, shown
+from milp.io.questions import AS_FEATURES, AmbiguousInput
 from milp.io.reading import Reading
 
 WEIGHT_WORDS = ("weight", "weights", "value")
-# Numbers that are no measure of similarity.
-_BOOKKEEPING = re.compile(
-    r"(edge|shared)?(id|key|index|label|name|type)|(time|date).*|year|start|end|"
-    r"(source|target|from|to)(id|index)|unnamed\d*|"
-)
-_DISTANCE = re.compile(r"dist|.*(distance|dissimilarit).*")
-_SAMPLE = 1000
+# A title can spare a question. Any other column is judged by its numbers.
+_BOOKKEEPING = re.compile(r"(edge)?(id|key|label|name|type)|(time|date).*|year|start|end")
+
+Origin = Literal["attribute", "title", "position"]
 
 
-def word(title: object) -> str:
-    """A column's title without its case, spaces and punctuation."""
-    return re.sub(r"[\W_]", "", str(title)).lower()
+def weight_column(
+    columns: Mapping[str, Sequence[Any]], reading: Reading, origin: Origin, every_pair: bool = False
+) -> str | None:
+    """The one named in the options, or called a weight, or the only one with numbers.
 
-
-def means_distance(title: str | None) -> bool:
-    return bool(title and _DISTANCE.fullmatch(word(title)))
-
-
-def weight_column(columns: Mapping[str, Sequence[Any]], reading: Reading) -> str | None:
-    """The one named in the options, or called a weight, or the only one with numbers."""
+    Columns without titles go by their numbers, and the first of them is the usual place.
+    """
     if reading.unweighted:
         return None
-    if reading.weight in columns:
-        return reading.weight
-    for wanted in WEIGHT_WORDS if reading.weight is None else [word(reading.weight)]:
-        for title, cells in columns.items():
-            if word(title) == wanted and (wanted == "weight" or reading.weight or _numeric(cells)):
-                return title
     if reading.weight is not None:
-        raise InputError(
-            f"there is no weight called {shown(reading.weight)}"
-            + (f": choose from {_listed(list(columns))}" if columns else "")
-        )
-    numeric = [
-        title
-        for title, cells in columns.items()
-        if not _BOOKKEEPING.fullmatch(word(title)) and _numeric(cells)
+        return _named(columns, str(reading.weight))
+    titles = {word(title): title for title in reversed(list(columns))}
+    for wanted in WEIGHT_WORDS:
+        if wanted in titles and (wanted == "weight" or _numeric(columns[titles[wanted]])):
+            return titles[wanted]
+    if origin == "position":
+        candidates = list(columns)[:1]
+    else:
+        candidates = [
+            title
+            for title, cells in columns.items()
+            if not (shape.titled_id(title) or _BOOKKEEPING.fullmatch(word(title)))
+            and _numeric(cells)
+        ]
+    if len(candidates) > 1:
+        asked = weight_question(f"any of {listed(candidates)} could be the weight", candidates)
+        raise AmbiguousInput(asked.question, [*asked.answers, *AS_FEATURES * (origin == "title")])
+    if candidates and (doubt := _doubt(columns[candidates[0]], origin, every_pair)):
+        numeric = [title for title, cells in columns.items() if _numeric(cells)]
+        question = f"{shown(candidates[0])} may hold {doubt} and no weights"
+        raise weight_question(question, numeric if origin == "position" else candidates)
+    return candidates[0] if candidates else None
+
+
+def weight_question(question: str, titles: list[str]) -> AmbiguousInput:
+    answers = [
+        (f"weights from {shown(title)}", {"weight": title.removeprefix("column ")})
+        for title in titles[:8]
     ]
-    if len(numeric) > 1:
-        raise InputError(
-            f"any of {_listed(numeric)} could be the weight: say --weight NAME or --unweighted"
-        )
-    return numeric[0] if numeric else None
+    return AmbiguousInput(question, [*answers, ("every edge weighs 1", {"unweighted": True})])
+
+
+def _named(columns: Mapping[str, Sequence[Any]], name: str) -> str:
+    alike = (title for title in columns if word(title) in (word(name), f"column{name}"))
+    if (title := name if name in columns else next(alike, None)) is not None:
+        return title
+    choices = f": choose from {listed(list(columns))}" if columns else ""
+    raise InputError(f"there is no weight called {shown(name)}{choices}")
 
 
 def _numeric(cells: Sequence[Any]) -> bool:
-    """Mostly numbers, so that one slip is reported and does not hide the column."""
-    texts = [str(cell).strip() for cell in cells[:_SAMPLE] if cell is not None]
-    given = [text for text in texts if not is_missing(text)]
-    numbers = sum(is_number(text) and text.lower() not in ("true", "false") for text in given)
-    return 2 * numbers >= len(given) > 0
+    return shape.mostly_numbers(cells) and shape.texts(cells)[0].lower() not in ("true", "false")
 
 
-def _listed(titles: list[str]) -> str:
-    return ", ".join(map(shown, titles[:8])) + (", ..." if len(titles) > 8 else "")
+def _doubt(cells: Sequence[Any], origin: Origin, every_pair: bool) -> str | None:
+    """The less usual the place, the less it takes: a graph file has a word for its weights."""
+    values = shape.plain_numbers(cells)
+    if shape.like_times(values):
+        return "times"
+    flags = "false" in map(str.lower, shape.texts(cells))
+    if 0 in values and np.isin(values, (0, 1)).all():
+        flags = flags or origin != "position" or len(values) >= 8
+    if flags and not every_pair:
+        return "flags"
+    if origin == "attribute":
+        ids = len(values) > 1 and shape.distinct(values)
+    else:
+        # 1 and 2, or 2 and 3, are likelier to be weights.
+        ids = origin == "title" and len(values) > 1 and {*np.diff(values)} in ({1}, {-1})
+        ids = ids and (len(values) > 2 or not 0 < values[0] < 10)
+    return "ids" if ids or shape.like_ids(values) else None

@@ -132,14 +132,14 @@ def test_damage_is_named(filename, content, message):
         load_text(content, filename)
 
 
-def test_pickles_and_workbooks_are_refused():
+def test_pickles_and_damaged_workbooks_are_refused():
     pickled, workbook = io.BytesIO(), io.BytesIO()
     np.save(pickled, np.array([[{}]]))
     with zipfile.ZipFile(workbook, "w") as archive:
         archive.writestr("xl/workbook.xml", "")
     with pytest.raises(InputError, match="Object arrays"):
         load_text(pickled.getvalue())
-    with pytest.raises(InputError, match="save the table as CSV"):
+    with pytest.raises(InputError, match="not a readable workbook"):
         load_text(workbook.getvalue())
 
 

@@ -69,10 +69,6 @@ def test_single_precision_may_round_asymmetrically():
     assert milp.load(matrix).m == 1
 
 
-def test_only_files_are_suspected_of_holding_distances():
-    assert milp.load([[0, 1, 5], [1, 0, 4], [5, 4, 0]]).sense == "minimize"
-
-
 def test_options_apply_to_built_in_graphs():
     assert milp.load("karate-weighted", unweighted=True).total_weight == 78
     assert milp.load("prisms:1", unweighted=True).sense == "maximize"
@@ -82,7 +78,7 @@ def test_options_apply_to_built_in_graphs():
     ("data", "options", "message"),
     [
         (np.ones((2, 3)), {}, "not square"),
-        (np.ones(3), {}, "2 dimensions"),
+        (np.ones((3, 3, 3)), {}, "2 dimensions"),
         (np.eye(2) * 1j, {}, "real numbers"),
         ([[0, np.nan], [np.nan, 0]], {}, "0-1 is nan"),
         ([[0, 2, 0], [0, 0, 3], [1, 0, 0]], {}, "--combine"),
@@ -144,8 +140,8 @@ def test_sparsifying():
 
 
 def test_a_missing_feature_is_named():
-    with pytest.raises(InputError, match="line 3: column 2"):
-        load_text("x,y\n1,2\n3,NA\n4,5", features="rbf")
+    with pytest.raises(InputError, match="line 3: column y has no number: fill it in"):
+        load_text("x,y\n1.5,2\n3,NA\n4,5", features="rbf")
 
 
 @pytest.mark.parametrize("title", ["id", "sample_id", "CustomerID"])

@@ -1,6 +1,7 @@
 """The file formats. Each is a module here with `read(content, reading) -> Listing`."""
 
 import re
+from dataclasses import replace
 from importlib import import_module
 from pathlib import PurePath
 from typing import TYPE_CHECKING, NamedTuple
@@ -37,9 +38,12 @@ FORMATS = {
     "dimacs": Format("dimacs", ".col .clq .dimacs", r"^[ \t]*+p[ \t]+[a-z]{2,}[ \t]+\d+[ \t]+\d+"),
     "pace": Format("dimacs"),
     "konect": Format("konect", "", r"\A\s*+% ?(sym|asym|bip)\s"),
-    "networkx": Format("networkx", "", r"\A(#.*\n|\s)*+[^\n{]++\{('.*)?\}[ \t]*$"),
+    "networkx": Format("networkx", "", r"\A(?>(#.*\n|\s)*)[^\n{]++\{('.*)?\}[ \t]*$"),
     "metis": Format("metis", ".graph .metis"),
     "graph6": Format("graph6", ".g6 .s6 .graph6", r"\A\s*+>>(graph|sparse)6<<"),
+    "excel": Format("workbook", magic=(b"\xd0\xcf\x11\xe0",)),
+    "parquet": Format("parquet", magic=(b"PAR1\x15",)),
+    "matlab": Format("matlab", magic=(b"MATLAB 5.0 MAT", b"MATLAB 7.3 MAT")),
     "npy": Format("numpy", magic=(b"\x93NUMPY", b"PK\x03\x04")),
     "npz": Format("numpy", magic=(b"\x93NUMPY", b"PK\x03\x04")),
 }
@@ -58,16 +62,29 @@ def read_listing(content: str | bytes, filename: str, reading: "Reading") -> Lis
     chosen = FORMATS[reading.format] if reading.format else None
     if isinstance(content, bytes):
         content = unpacked(content)
-        chosen = chosen or next((f for f in FORMATS.values() if content.startswith(f.magic)), None)
+        binary = _binary(content)
+        # The layout of a table can be named whatever holds it.
+        chosen = binary if binary and chosen and chosen.module == "table" else chosen or binary
     if not (chosen and chosen.magic):
         content = decoded(content)
         chosen = chosen or _recognized(content, filename)
     elif isinstance(content, str):
         raise InputError(f"{reading.format} is a binary format, and this is text")
-    if reading.features and chosen.module not in ("table", "numpy"):
+    if reading.features and chosen.module != "table" and not chosen.magic:
         raise InputError("--features needs a table or an array, and this is a graph file")
+    if reading.sheet is not None and chosen.module not in ("workbook", "matlab", "numpy"):
+        raise InputError("--sheet goes with a workbook, a MATLAB file or an .npz file")
+    if chosen.magic and reading.format not in ("edges", "matrix"):
+        reading = replace(reading, format=None)
     listing: Listing = import_module(f"{__name__}.{chosen.module}").read(content, reading)
     return listing
+
+
+def _binary(content: bytes) -> Format | None:
+    # A workbook is a zip archive, as .npz is. Its list of members stands at its end.
+    if content.startswith(b"PK") and re.search(rb"xl/workbook|content\.xml", content[-(2**20) :]):
+        return FORMATS["excel"]
+    return next((known for known in FORMATS.values() if content.startswith(known.magic)), None)
 
 
 def _recognized(text: str, filename: str) -> Format:

@@ -1,6 +1,6 @@
 """GEXF, of any version. networkx's reader takes only the namespaces that it knows."""
 
-from milp.io.attributed import AttributedGraph
+from milp.io.attributed import AttributedGraph, Changing
 from milp.io.formats.elements import line_of, parse
 from milp.io.listing import Listing
 from milp.io.reading import Reading
@@ -18,12 +18,12 @@ def read(text: str, reading: Reading) -> Listing:
     for node in root.iter("node"):
         graph.add_node(node.get("id"), node.get("label"), line_of(node))
     for edge in root.iter("edge"):
-        attributes = {}
+        attributes: dict[str, Changing] = {}
         for value in edge.iter("attvalue"):
             key = value.get("for", value.get("id", ""))
-            attributes[titles.get(key, key)] = value.get("value", "")
-        if "weight" in edge.attrib:
-            attributes["weight"] = edge.attrib["weight"]
+            attributes.setdefault(titles.get(key, key), Changing()).append(value.get("value", ""))
+        if "weight" in edge.attrib and "weight" not in map(str.lower, attributes):
+            attributes["weight"] = Changing([edge.attrib["weight"]])
         attributes.pop("networkx_key", None)
         graph.add_edge(edge.get("source"), edge.get("target"), attributes, line_of(edge))
     return graph.listing(reading)

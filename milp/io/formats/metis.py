@@ -55,5 +55,5 @@ def _header(number: int, line: str) -> tuple[int, int, int, bool]:
     flags = (words[2] if len(words) > 2 else "0").zfill(3)
     if len(words) > 4 or not re.fullmatch("[01]{3}", flags):
         raise InputError(f"line {number}: expected a METIS header such as 'VERTICES EDGES 001'")
-    vertex_weights = sizes(words[3:], 1, number)[0] if len(words) > 3 else int(flags[1])
-    return n, m, int(flags[0]) + vertex_weights, flags[2] == "1"
+    vertex_weights = sizes(words[3:], 1, number)[0] if len(words) > 3 else 0
+    return n, m, int(flags[0]) + (vertex_weights or int(flags[1])), flags[2] == "1"

@@ -8,7 +8,7 @@ import numpy as np
 from milp.core.errors import InputError
 from milp.io.formats.numbered import NumberedEdges, rows_of, sizes
 from milp.io.limits import check_dense_size, check_size
-from milp.io.listing import Listing, check_count, numbered, shown
+from milp.io.listing import Listing, check_count, counted, numbered, shown
 from milp.io.matrices import dense_listing
 from milp.io.numbers import read_numbers
 from milp.io.reading import Reading
@@ -43,7 +43,20 @@ def read(text: str, reading: Reading) -> Listing:
     check_count("entries", count[0], len(edges))
     listing = edges.listing("Matrix Market", n, reading)
     listing.matrix, listing.directed = True, symmetry == "general"
+    if not (reading.combine or reading.unweighted):
+        _add_up(listing)
     return listing
+
+
+def _add_up(listing: Listing) -> None:
+    """Entries at one position add up, as they do in SciPy and MATLAB."""
+    positions = listing.tails * len(listing.names) + listing.heads
+    _, first, position = np.unique(positions, return_index=True, return_inverse=True)
+    if len(first) < len(positions) and listing.lines is not None:
+        listing.notes.append(f"{counted(len(positions) - len(first), 'repeat')} added up")
+        listing.weights = np.bincount(position, listing.weights).astype(float)
+        listing.tails, listing.heads = listing.tails[first], listing.heads[first]
+        listing.lines = listing.lines[first]
 
 
 def _dense(

@@ -7,35 +7,29 @@ from typing import Any
 import numpy as np
 
 from milp.core.errors import InputError
+from milp.io.formats.binary import ZIP_ALLOWANCE, chosen_part, damage_named
 from milp.io.limits import check_expansion, check_size
-from milp.io.listing import Listing, shown
+from milp.io.listing import Listing
 from milp.io.objects import listing_of
 from milp.io.reading import Reading
 
-_ZIP_ALLOWANCE = 2**27
-
 
 def read(content: bytes, reading: Reading) -> Listing:
-    return listing_of(stored_array(content), reading)
+    return listing_of(stored_array(content, reading), reading)
 
 
-def stored_array(content: bytes) -> Any:
-    try:
+def stored_array(content: bytes, reading: Reading | None = None) -> Any:
+    with damage_named("numpy file"):
         if content.startswith(b"PK"):
-            return _archived(content)
+            return _archived(content, reading or Reading())
         return np.load(io.BytesIO(content), allow_pickle=False)
-    except InputError:
-        raise
-    except Exception as error:
-        # Damage shows as any of a dozen errors from numpy, zipfile, zlib and SciPy.
-        raise InputError(f"not a readable numpy file: {shown(error)}") from None
 
 
-def _archived(content: bytes) -> Any:
+def _archived(content: bytes, reading: Reading) -> Any:
     members = zipfile.ZipFile(io.BytesIO(content)).infolist()
     if not all(member.filename.endswith(".npy") for member in members):
-        raise InputError("this is a workbook or a zip archive: save the table as CSV, or unpack it")
-    check_expansion(len(content), sum(member.file_size for member in members), _ZIP_ALLOWANCE)
+        raise InputError("this is a zip archive: unpack it")
+    check_expansion(len(content), sum(member.file_size for member in members), ZIP_ALLOWANCE)
     arrays = np.load(io.BytesIO(content), allow_pickle=False)
     if "format" in arrays and "shape" in arrays:
         from scipy.sparse import load_npz
@@ -45,6 +39,4 @@ def _archived(content: bytes) -> Any:
         if hasattr(matrix, "check_format"):
             matrix.check_format(full_check=True)
         return matrix
-    if len(arrays.files) != 1:
-        raise InputError(f"expected one array, found {shown(', '.join(arrays.files))}")
-    return arrays[arrays.files[0]]
+    return arrays[chosen_part(arrays.files, "array", reading)]

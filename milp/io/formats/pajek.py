@@ -86,7 +86,8 @@ def _add_section(
             edges.add(words[:2] if styled else words, number)
     elif section in ("arcslist", "edgeslist"):
         for number, row in rows:
-            source, *targets = row.split()
+            # Some files write a vertex with a minus, which is no part of its number.
+            source, *targets = (vertex.removeprefix("-") for vertex in row.split())
             for target in targets:
                 edges.add([source, target], number)
     elif section == "matrix":

@@ -1,19 +1,30 @@
 """CSV, TSV and blank-separated text: an edge list, a matrix or a table of features."""
 
+from milp.io.feature_columns import feature_listing
 from milp.io.listing import Listing
-from milp.io.numbers import refuse_grouping_points
+from milp.io.matrices import condensed_listing
+from milp.io.numbers import is_number, read_numbers, refuse_grouping_points
 from milp.io.reading import Reading
 from milp.io.tables.cells import Table
 from milp.io.tables.edges import read_edges
-from milp.io.tables.features import read_features
 from milp.io.tables.matrix import read_matrix
+from milp.io.tables.preamble import feature_preamble, skipped_note
 
 
-def read(text: str, reading: Reading) -> Listing:
-    table = Table(text)
+def read(text: str, reading: Reading, separator: str | None = None) -> Listing:
+    table = Table(text, separator, reading.header)
     if table.separator == ";" and not (reading.decimal or reading.unweighted):
         refuse_grouping_points(table.lines)
     if reading.features:
-        return read_features(table, reading)
-    matrix = None if reading.format == "edges" else read_matrix(table, reading)
-    return matrix or read_edges(table, reading)
+        start, titles = feature_preamble(table, reading.header)
+        titles = titles and [*titles, *[""] * table.width][: table.width]
+        columns, lines = table.columns(start, table.width), table.numbers[start:]
+        listing = feature_listing(titles or [""] * table.width, columns, lines, reading)
+        listing.notes += skipped_note(table, start - bool(titles))
+        return listing
+    if reading.format == "edges":
+        return read_edges(table, reading)
+    if len(table) > 2 and all(len(row) == 1 and is_number(row[0]) for row in table.head):
+        values = read_numbers(table.columns(0, 1)[0], table.numbers, reading.decimal)
+        return condensed_listing(values, reading)
+    return read_matrix(table, reading) or read_edges(table, reading)

@@ -21,7 +21,7 @@ _SAMPLE_CHARACTERS = 2**19
 _SEPARATORS = "\t;,|"
 _BLANKS = " "
 _FILLER = ' \t,;|"\u00a0\x0c\x1a'
-_OPEN_QUOTE = re.compile(r'(?:^|[,;|\t ])"(?:[^"]|"")*+$')
+_OPEN_QUOTE = re.compile(r'(?:^|[,;|\t ])"(?>(?:[^"]|"")*)$')
 
 
 class Table:
@@ -31,7 +31,9 @@ class Table:
     `comments` are those below the first row, where a name such as #tag would pass for one.
     """
 
-    def __init__(self, text: str) -> None:
+    def __init__(
+        self, text: str, separator: str | None = None, header: bool | None = False
+    ) -> None:
         self._quoted = '"' in text
         self.lines, self.numbers, self.comments = _content_lines(text)
         declared = self.lines and re.fullmatch(r'"?sep=([\t;,|])"?', self.lines[0], re.I)
@@ -40,11 +42,13 @@ class Table:
         if not self.lines:
             raise InputError("the file has no rows of data")
         sample = self.lines[: max(4, min(_SAMPLE, _SAMPLE_CHARACTERS // len(self.lines[-1])))]
-        self.separator = declared[1] if declared else _separator(sample)
+        self.separator = separator or (declared[1] if declared else _separator(sample))
         if self.separator == _BLANKS and "#" in text and re.search(r"[ \t]#[ \t]", text):
             self.lines = [re.sub(r'[ \t]#[ \t][^"]*$', "", line) for line in self.lines]
         self._margin = 0
-        head = [self.row(index) for index in range(len(sample))]
+        if header is not False and self.numbers[0] > 1 and not declared:
+            self._uncomment(text.split("\n", self.numbers[0] - 1)[-2], header)
+        head = [self.row(index) for index in range(min(len(self), len(sample) + 1))]
         lower = head[len(head) // 2 :]
         filled = [[at for at, cell in enumerate(row) if cell] or [0] for row in head]
         self._margin = min(places[0] for places in filled)
@@ -53,6 +57,18 @@ class Table:
         self.width = max(1, min(usual, last_filled + 1) - self._margin)
         self.head = [trimmed(row[self._margin :]) for row in head]
         self._refuse_totals()
+
+    def _uncomment(self, comment: str, header: bool | None) -> None:
+        """A comment just above the data is their header if it has a title for each column."""
+        line = comment[1:].lstrip(" ")
+        titles, first = next(_split([line], self.separator)), self.row(0)
+        attached, numbers = line == comment[1:], any(map(is_number, first))
+        # Between blanks, any remark of as many words would pass.
+        evident = attached or self.separator != _BLANKS
+        fits = comment[:1] in ("#", "%") and len(titles) == len(first) and first[0]
+        if fits and not any(map(is_number, titles)) and evident + numbers + bool(header) >= 2:
+            self.lines = [line, *self.lines]
+            self.numbers = np.insert(self.numbers, 0, self.numbers[0] - 1)
 
     def __len__(self) -> int:
         return len(self.lines)

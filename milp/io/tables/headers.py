@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from milp.io.weights import word
+from milp.io.columns import word
 
 _END_WORDS = (
     ("source", "target"),
@@ -37,17 +37,10 @@ def end_columns(titles: Sequence[str]) -> tuple[int, int] | None:
 
 def paired_columns(titles: Sequence[str]) -> tuple[int, int] | None:
     """The first or second column and its partner, as in `score, gene1, gene2`."""
-    for first, title in enumerate(titles[:2]):
-        for second in range(first + 1, min(len(titles), _MAX_COLUMNS)):
-            if paired_stem(title, titles[second]):
-                return first, second
-    return None
-
-
-def paired_stem(first: str, second: str) -> str | None:
-    """What titles such as `gene_a` and `gene_b`, or `V1` and `V2`, have in common."""
-    for pattern, endings in ((r"(\D+?)([12])", "12"), (r"(.{2,}?)[ _.]?([abij])", "ab ij")):
-        one, two = (re.fullmatch(pattern, title.lower()) for title in (first, second))
-        if one and two and one[1] == two[1] and one[2] + two[2] in endings.split():
-            return one[1]
+    lowered = [title.lower() for title in titles[:_MAX_COLUMNS]]
+    for first, title in enumerate(lowered[:2]):
+        if re.fullmatch(r"\D+1|.{2,}[ai]", title):
+            partner = title[:-1] + chr(ord(title[-1]) + 1)
+            if partner in lowered[first:]:
+                return first, lowered.index(partner, first)
     return None
