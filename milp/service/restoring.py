@@ -18,19 +18,18 @@ from milp.service.folders import Record
 from milp.service.requests import JobRequest
 
 
-def restored(record: Record, instance: Instance) -> Result | None:
-    """None if this is not the graph that was solved: another release may read a file otherwise."""
-    printed = record.printed
-    if any(getattr(instance, key) != printed[key] for key in ("n", "m", "total_weight")):
-        return None
-    tree = Tree(instance.names, np.array(record.parents))
-    same = verified_cost(instance, tree) == printed["cost"]
-    return _result(record, instance, tree) if same else None
-
-
 def result_of(request: JobRequest, record: Record) -> Result | None:
-    """Where the reader now asks a question, the record shows which answer the job assumed."""
-    return next(filter(None, (restored(record, each) for each in _readings(request))), None)
+    """None if the graph that was solved cannot be had: another release may read a file otherwise.
+
+    Where the reader now asks a question, the record shows which answer the job assumed.
+    """
+    printed = record.printed
+    for instance in _readings(request):
+        if all(getattr(instance, key) == printed[key] for key in ("n", "m", "total_weight")):
+            tree = Tree(instance.names, np.array(record.parents))
+            if verified_cost(instance, tree) == printed["cost"]:
+                return _result(record, instance, tree)
+    return None
 
 
 def without_graph(record: Record) -> Result:

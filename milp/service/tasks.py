@@ -18,6 +18,7 @@ from milp.core.problem import integer_problem
 from milp.io import load_text, summary
 from milp.io.outputs import result_fields
 from milp.io.sense import chosen_sense
+from milp.mip.backends import check_parameters
 from milp.mip.formulations import formulate
 from milp.results.drawing import printable
 from milp.results.linkage import check_cut, check_heights
@@ -38,6 +39,7 @@ from milp.service.settings import Limits
 # Between them, these take the default method through its kernels.
 _WARM_UP = ("gnp:10:0.5:1", "karate", "gnp:18:0.5:1")
 _PREVIEW_NAMES, _PREVIEW_EDGES, _PREVIEW_WIDTH = 30, 10, 80
+_READ_OTHERWISE = "this release reads the job's graph otherwise than the one that solved it"
 
 
 def warm_reader(channel: Channel) -> None:
@@ -76,7 +78,8 @@ def admit(folder: Path, limits: Limits, channel: Channel) -> dict[str, Any]:
     time_limit = request.time_limit
     if time_limit is None:
         time_limit = min(DEFAULT_TIME_LIMIT, limits.max_time_limit)
-    Options(certify=request.certify, **request.solving(time_limit))
+    options = Options(certify=request.certify, **request.solving(time_limit))
+    check_parameters(options, trusted=False)
     limits.check_time(time_limit)
     check_heights(request.heights)
     instance = request.instance()
@@ -101,14 +104,16 @@ def admit(folder: Path, limits: Limits, channel: Channel) -> dict[str, Any]:
 def solve(folder: Path, time_limit: float, channel: Channel) -> tuple[State, Standing, History]:
     """Go on from what an earlier attempt left in the folder, if anything."""
     request = JobRequest.stored_in(folder)
-    instance = request.instance()
     left = folders.read_interim(folder)
-    earlier = left and restoring.restored(left, instance)
+    earlier = restoring.result_of(request, left) if left else None
+    if left and not earlier:
+        raise InputError(f"{_READ_OTHERWISE}: submit the graph again")
+    instance = earlier.instance if earlier else request.instance()
     best = partial(_with_best_bound, None if request.certify else earlier)
     keywords = request.solving(time_limit)
     outside = Options(**keywords).method == "milp"
     keywords |= {
-        "maximize": request.is_maximized,
+        "maximize": earlier.sense == "maximize" if earlier else request.is_maximized,
         "start": earlier.tree if earlier else request.tree_of("start", instance),
         "log": folder / folders.LOG_FILE if outside else None,
         "interim": lambda result: folders.write_interim(folder, _record(best(result))),
@@ -144,7 +149,7 @@ def _record(result: Result, clusters: Ints | None = None, heights: str = "size")
 
 def _with_best_bound(earlier: Result | None, result: Result) -> Result:
     """Not every method can save its work, and more time must not give a weaker bound."""
-    if not earlier or earlier.sense != result.sense or result.status == "optimal":
+    if not earlier or result.status == "optimal":
         return result
     low, high = sorted((result.bound, result.cost))
     if low < earlier.bound < high:
@@ -166,8 +171,8 @@ def save(folder: Path, history: History, view: View, path: Path, channel: Channe
     needs_graph = clusters is not None or heights != "size"
     if not found and (needs_graph or path.suffix not in (".nwk", ".json", ".csv")):
         raise InputError(
-            "this release reads the job's graph otherwise than the one that solved it, "
-            "so only its tree as .nwk, .json or .csv can be had: submit the graph again"
+            f"{_READ_OTHERWISE}, so its tree comes only as .nwk, .json or .csv, with no new cut: "
+            "submit the graph again"
         )
     if "clusters" in printed and clusters is None and view.clusters != "none":
         clusters = np.array([printed["clusters"][name] for name in result.names])

@@ -148,6 +148,13 @@ def test_the_formulation_is_the_command_lines(server, command, tmp_path, kind):
     assert answer.content == (tmp_path / f"g.{kind}").read_bytes()
 
 
+def test_a_plain_run_takes_the_solvers_parameters_and_keeps_its_log(server):
+    job = server.solve(EDGES, solver="cpsat", plain=True, solver_option={"random_seed": 77})
+    assert job["result"]["details"]["assisted"] is False
+    assert "random_seed: 77" in server.http.get(f"/jobs/{job['id']}/log").text
+    assert server.http.get(f"/jobs/{server.solve(EDGES)['id']}/log").status_code == 409
+
+
 def test_cancelling_keeps_the_tree_and_removing_leaves_nothing(server):
     job_id = server.start_hard_job()
     live = server.job(job_id)

@@ -89,6 +89,15 @@ def test_a_path_in_a_request_is_only_text(server, tmp_path):
     assert server.http.post("/score", json=labelled | {"labels": str(graph)}).status_code == 422
 
 
+@pytest.mark.parametrize(
+    ("solver", "key"), [("highs", "log_file"), ("highs", "solution_file"), ("cbc", "export")]
+)
+def test_no_parameter_of_a_solver_names_a_path(server, tmp_path, solver, key):
+    body = {"input": "path:5", "solver": solver, "solver_option": {key: str(tmp_path / "made")}}
+    answer = server.http.post("/jobs", json=body)
+    assert answer.status_code == 422 and key in answer.json()["detail"]
+
+
 @pytest.mark.parametrize("key", ["checkpoint", "log", "scheduler", "certificate"])
 def test_no_key_names_a_path_or_a_host(server, tmp_path, key):
     answer = server.http.post("/jobs", json={"input": "karate", key: str(tmp_path / "made")})
