@@ -84,7 +84,7 @@ def started_run(instance: Instance, maximize: bool | None, options: Options, *gi
 
 def supervise(instance: Instance, run: Run, hooks: Hooks) -> None:
     """The method works in a thread, so that this one can always answer the clock and Ctrl-C."""
-    working = in_background(partial(method_named(run.options.method), run))
+    working = in_background(partial(_work, run, method_named(run.options.method)))
     try:
         _watch(instance, run, working, hooks)
     except KeyboardInterrupt:
@@ -97,6 +97,15 @@ def supervise(instance: Instance, run: Run, hooks: Hooks) -> None:
     if working.done():
         with suppress(MemoryError):
             working.result()
+
+
+def _work(run: Run, method: Callable[[Run], None]) -> None:
+    if run.problem.required is None and run.problem.vertex_weights.all():
+        method(run)
+    else:
+        from milp.parts.required import solve_required
+
+        solve_required(run, method)
 
 
 def _watch(instance: Instance, run: Run, working: Future[None], hooks: Hooks) -> None:

@@ -60,7 +60,7 @@ def _child_towards(parent: Ints, ancestor: Ints, leaf: Ints) -> Ints:
     jumps = [np.append(parent[:-1], len(parent) - 1)]
     while jumps[-1].min() < len(parent) - 1:
         jumps.append(jumps[-1][jumps[-1]])
-    node = leaf
+    node: Ints = leaf
     for jump in reversed(jumps):
         node = np.where(jump[node] < ancestor, jump[node], node)
     return node

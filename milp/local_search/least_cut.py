@@ -46,7 +46,8 @@ def _sides(run: Run, graph: Adjacency, size: Floats, rng: np.random.Generator) -
     else:
         group = np.full(graph.n, -1)
         _match(graph, size, rng.permutation(graph.n), group)
-        starts = [_sides(run, contract(graph, group), np.bincount(group, size), rng)[group]]
+        group_size = np.bincount(group, size).astype(float)
+        starts = [_sides(run, contract(graph, group), group_size, rng)[group]]
     if run.over:
         return starts[0]
     cuts = [cut for side in starts for cut in _improved(graph, size, side, rng)]
