@@ -111,11 +111,13 @@ def _triangle(table: Table, body: int) -> Layout | None:
     if not body and step > 0 and len(ends) == 1 and " " in rows[-1][0]:
         rows.pop()
     start, lengths = len(table) - len(rows), sorted(map(len, rows))
+    if start > (body or 2):
+        return None
     labels, header = [row[0] for row in rows], table.head[start - 1] if start > body else []
     labelled = (
         body > 0 or not all(map(is_value, labels)) or mostly_shared(labels, header[-len(rows) :])
     )
-    if lengths[0] > 1 + labelled or lengths[-1] < 3 - bool(body) or start > (body or 2):
+    if lengths[0] > 1 + labelled or lengths[-1] < 3 - bool(body):
         return None
     if not labelled and any(map(is_number, header)):
         return None
