@@ -52,7 +52,9 @@ def certify(
     instance = load(data, **reading)
     given = None if tree is None else load_tree(tree, instance)
     if certificate is not None:
-        check_distinct(certificate, data, tree, options.start, options.checkpoint)
+        check_distinct(
+            certificate, data, tree, options.start, options.checkpoint, *reading.values()
+        )
         check_writable(certificate)
     run = started_run(instance, maximize, options, *filter(None, [given]))
     supervise(instance, run, Hooks(progress, stop, interim))

@@ -11,6 +11,7 @@ def configure(parser: ArgumentParser) -> None:
     shared.add_input_arguments(parser)
     parser.add_argument("certificate", metavar="CERTIFICATE", help="a file that certify wrote")
     shared.add_sense_arguments(parser)
+    shared.add_require_argument(parser)
     parser.add_argument(
         "--json", action="store_true", help="print one JSON object and nothing else"
     )

@@ -15,6 +15,7 @@ def configure(parser: ArgumentParser) -> None:
     shared.add_input_arguments(parser)
     parser.add_argument("solution", metavar="SOLUTION", help="the solver's solution file")
     shared.add_sense_arguments(parser)
+    shared.add_require_argument(parser)
     parser.add_argument("--model", required=True, choices=MODELS, help="the one that was exported")
     shared.add_output_arguments(parser)
 

@@ -10,6 +10,7 @@ from milp.mip.formulations import MODELS
 def configure(parser: ArgumentParser) -> None:
     shared.add_input_arguments(parser)
     shared.add_sense_arguments(parser)
+    shared.add_require_argument(parser)
     parser.add_argument("--model", required=True, choices=MODELS, help="the formulation to write")
     parser.add_argument("-o", "--output", required=True, metavar="FILE", help=".lp or .mps")
     parser.add_argument("--json", action="store_true", help="print one JSON object")

@@ -9,6 +9,7 @@ import numpy as np
 
 from milp.core.arrays import Ints
 from milp.core.builder import made_binary
+from milp.core.errors import InputError
 from milp.core.instance import Instance, Sense
 from milp.core.rounding import COST_LIMIT, DENSE_LIMIT, whole_units
 from milp.core.tree import Layout, balanced_parents
@@ -88,12 +89,17 @@ class Problem:
         return self.n <= DENSE_LIMIT and bool(total * shifted <= COST_LIMIT)
 
     def nonnegative(self) -> "Problem":
-        """The same costs with no negative weight, if `can_shift`. Dense if any weight was.
+        """The same costs with no negative weight. Dense if any weight was.
 
         Adding c·π(i)π(j) to every pair adds the same to every binary tree.
         """
         if not self.shift:
             return self
+        if not self.can_shift:
+            raise InputError(
+                "this method cannot maximize, or take negative weights, with so many vertices or "
+                "such large or fine vertex weights: use method auto"
+            )
         pi = self.vertex_weights
         shifted = np.triu(self.matrix() - self.shift * np.outer(pi, pi), 1)
         tails, heads = np.nonzero(shifted)

@@ -15,8 +15,10 @@ COST_LIMIT = 2**56
 DENSE_LIMIT = 4096
 # The most units of one weight that is rounded, and of all vertices together.
 MOST_UNITS, MOST_VERTEX_UNITS = 2**48, 2**51
-# Room for the shift is not worth a relative rounding error above this.
-SHIFT_ERROR = 1e-3
+# Up to this order the plain recurrence takes under a second, and it needs no shift.
+UNSHIFTED_ORDER = 17
+# Room for the shift is not worth a relative rounding error above these: up to that order, and past.
+SHIFT_ERRORS = 1e-11, 1e-3
 
 
 class Whole(NamedTuple):
@@ -37,7 +39,7 @@ def whole_units(instance: Instance, sign: int) -> tuple[Whole, Whole]:
     vertices = Whole(np.ones(instance.n, np.int64), Fraction(1))
     if instance.has_vertex_weights:
         vertices = _vertex_units(instance.vertex_weights, room)
-        if room.shifted and room.error(vertices) > SHIFT_ERROR:
+        if room.shifted and room.error(vertices) > SHIFT_ERRORS[instance.n > UNSHIFTED_ORDER]:
             room.shifted = False
             vertices = _vertex_units(instance.vertex_weights, room)
     heaviest = room.heaviest(vertices.counts)

@@ -20,6 +20,7 @@ from milp.core.verify import verified_cost
 from milp.generators.operations import complement, complete_cost, copies, join
 from milp.results.result import FORMAT_VERSION
 from milp.theory.copies import CopiesSearch, OutOfWork
+from milp.theory.plain import require_plain
 from milp.theory.square_test import passes_square_test
 
 MAX_COPIES = 12
@@ -59,6 +60,7 @@ class Behaviour:
 
 
 def behaviour(graph: Instance, sense: Sense = "maximize") -> Behaviour:
+    require_plain(graph)
     if sense == "minimize":
         return _by_duality(graph)
     if _is_bipartite(graph):

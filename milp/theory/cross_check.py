@@ -2,6 +2,7 @@
 
 from milp.core.errors import VerificationError
 from milp.results.result import Result
+from milp.theory.plain import is_plain
 
 
 def cross_check(result: Result) -> None:
@@ -11,7 +12,7 @@ def cross_check(result: Result) -> None:
     """
     if result.sense != "maximize" or result.n % 6 or 2 * result.m != 3 * result.n:
         return
-    if result.instance.has_vertex_weights or result.instance.required is not None:
+    if not is_plain(result.instance):
         return
     from milp.theory.normalization import normalize
     from milp.theory.prism import find_prisms

@@ -26,6 +26,7 @@ from milp.theory.normal_form import (
     left_heavy,
     normal_form_cost,
 )
+from milp.theory.plain import require_plain
 from milp.theory.prism import EDGES_IN, FEWEST, SIZE, best_exchange, find_prisms
 
 STEP_NAMES = ("cut optimization", "left-heavy", "balancing")
@@ -74,6 +75,7 @@ class Normalization:
 
 
 def normalize(graph: Instance, tree: Tree) -> Normalization:
+    require_plain(graph)
     prisms = find_prisms(graph)
     if prisms is None:
         raise InputError("the graph is not made of disjoint unweighted prisms")

@@ -6,7 +6,12 @@ from milp.cli.shared.inputs import (
     read_instance,
     reading_keywords,
 )
-from milp.cli.shared.options import add_sense_arguments, add_solve_options, solve_keywords
+from milp.cli.shared.options import (
+    add_require_argument,
+    add_sense_arguments,
+    add_solve_options,
+    solve_keywords,
+)
 from milp.cli.shared.progress import live_progress
 from milp.cli.shared.report import add_output_arguments, check_outputs, print_fields, report_result
 
@@ -14,6 +19,7 @@ __all__ = [
     "add_input_arguments",
     "add_output_arguments",
     "add_reading_arguments",
+    "add_require_argument",
     "add_sense_arguments",
     "add_solve_options",
     "check_outputs",

@@ -14,10 +14,17 @@ def add_sense_arguments(parser: ArgumentParser) -> None:
     add("--maximize", const=True, help="greatest cost: the weights are distances", **shared)
 
 
+def add_require_argument(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--require", metavar="TREE", help="keep these clusters: Newick on some or all vertices"
+    )
+
+
 def add_solve_options(
     parser: ArgumentParser, groups: tuple[str, ...] = (SOLVING, LONG_RUNS, OUTSIDE)
 ) -> None:
     add_sense_arguments(parser)
+    add_require_argument(parser)
     for title in groups:
         add = parser.add_argument_group(title).add_argument
         for name, option in OPTIONS.items():
