@@ -1,21 +1,16 @@
-"""Cactus plots, performance profiles and final gaps, as SVG that needs no script or library."""
+"""Cactus plots, performance profiles and final gaps."""
 
 import math
-from collections.abc import Callable, Iterator
-from html import escape
 from itertools import cycle, product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from milp.bench import measures
 from milp.bench.measures import charged_seconds, is_solved
 from milp.bench.section import Section, trial
+from milp.io.pictures import PALETTE
+from milp.results.drawing import printable
 
-WIDTH, HEIGHT = 380, 280
-LEFT, RIGHT, TOP, BOTTOM = 50, 360, 10, 236
 LEAST_GAP = 1e-4
-# Okabe and Ito's colours, which stay apart for colour-blind readers.
-_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555555")
-_DASHES = ("none", "7 3", "2 3")
 
 
 class Chart(NamedTuple):
@@ -29,7 +24,7 @@ class Chart(NamedTuple):
     values: dict[str, list[float]]
     least: float
     most: float
-    tick: Callable[[float], str] = "{:g}".format
+    tick: str = "{x:g}"
     counts: bool = False
 
 
@@ -52,57 +47,25 @@ def charts_of(section: Section) -> list[Chart]:
     charts = [
         Chart("Cactus plot", "seconds to a proof", times, quickest, limit, counts=True),
         Chart("Performance profile", "time ÷ the fastest", ratios, 1, max(1.2 * slowest, 10)),
-        Chart("Final gaps", "gap at the end", gaps, LEAST_GAP, 1, lambda x: f"{100 * x:g}%"),
+        Chart("Final gaps", "gap at the end", gaps, LEAST_GAP, 1, "{x:.2%}"),
     ]
     return charts if len(times) > 1 else charts[::2]
 
 
-def strokes() -> Iterator[str]:
-    """SVG attributes for each configuration in turn."""
-    for dashes, colour in cycle(product(_DASHES, _COLOURS)):
-        yield f'fill="none" stroke="{colour}" stroke-width="2" stroke-dasharray="{dashes}"'
+def drawn(chart: Chart) -> Any:
+    from matplotlib.figure import Figure
 
-
-def as_svg(chart: Chart) -> str:
-    low, high = math.floor(math.log10(chart.least)), math.log10(chart.most)
-    most_runs = max(map(len, chart.values.values()))
-
-    def x_of(value: float) -> float:
-        return LEFT + (RIGHT - LEFT) * (math.log10(max(value, 10**low)) - low) / (high - low)
-
-    parts = list(_rows(most_runs if chart.counts else None))
-    for power in range(low, math.floor(high) + 1):
-        x = x_of(10.0**power)
-        parts.append(f'<path class="grid" d="M{x:.1f} {TOP}V{BOTTOM}"/>')
-        parts.append(_text(x, BOTTOM + 17, chart.tick(10.0**power)))
-    parts.append(_text((LEFT + RIGHT) / 2, HEIGHT - 6, chart.axis))
-    curves = []
-    for (label, values), stroke in zip(chart.values.items(), strokes(), strict=False):
-        whole = most_runs if chart.counts else len(values)
-        reached = sorted(value for value in values if value <= chart.most)
-        steps = "".join(f"H{x_of(x):.1f}V{_y_of(i / whole):.1f}" for i, x in enumerate(reached, 1))
-        title = f"<title>{escape(label)}</title>"
-        curves.append(f'<path {stroke} d="M{LEFT} {BOTTOM}{steps}H{RIGHT}">{title}</path>')
-    # The first configuration is drawn on top.
-    body = "".join(parts + curves[::-1])
-    return f'<svg viewBox="0 0 {WIDTH} {HEIGHT}" role="img" aria-label="{chart.title}">{body}</svg>'
-
-
-def _rows(count: int | None) -> Iterator[str]:
-    """The vertical axis, up to `count` runs or to 100%."""
-    whole = count or 100
-    step = next(s * 10**p for p in range(9) for s in (1, 2, 5) if whole <= 6 * s * 10**p)
-    for value in range(0, whole + 1, step):
-        y = _y_of(value / whole)
-        yield f'<path class="grid" d="M{LEFT} {y:.1f}H{RIGHT}"/>'
-        yield _text(LEFT - 6, y + 4, str(value), "end")
-    name = "runs solved" if count else "% of runs"
-    yield f'<g transform="rotate(-90)">{_text(-(TOP + BOTTOM) / 2, 12, name)}</g>'
-
-
-def _y_of(share: float) -> float:
-    return BOTTOM - (BOTTOM - TOP) * share
-
-
-def _text(x: float, y: float, words: str, anchor: str = "middle") -> str:
-    return f'<text x="{x:.1f}" y="{y:.1f}" text-anchor="{anchor}">{words}</text>'
+    canvas = Figure((4.2, 3.4), layout="constrained")
+    axes = canvas.subplots()
+    least, styles = 10 ** math.floor(math.log10(chart.least)), product(("-", "--", ":"), PALETTE)
+    for values, (dashes, colour) in zip(chart.values.values(), cycle(styles)):
+        reached = sorted(max(value, least) for value in values if value <= chart.most)
+        step = 1 if chart.counts else 100 / len(values)
+        heights = [step * count for count in (*range(len(reached) + 1), len(reached))]
+        axes.step([least, *reached, chart.most], heights, dashes, where="post", color=colour)
+    axes.set(xscale="log", xlim=(least, chart.most), xlabel=chart.axis)
+    axes.set_ylabel("runs solved" if chart.counts else "% of runs")
+    axes.xaxis.set_major_formatter(chart.tick)
+    for label in axes.legend(axes.lines, [printable(name) for name in chart.values]).texts:
+        label.set_parse_math(False)
+    return canvas

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable
 from html import escape
+from typing import Any
 
-from milp.bench.charts import as_svg, charts_of, strokes
+from milp.bench.charts import charts_of, drawn
 from milp.bench.report import Report
 from milp.bench.section import Section
 from milp.bench.tables import Table
+from milp.io.pictures import rendered
 from milp.results.drawing import printable
 
 # Longer tables start folded.
@@ -35,10 +37,8 @@ th, td { padding: .2rem .7rem; text-align: right; white-space: nowrap }
 th { border-bottom: 1px solid #1c2228; font-weight: 500; vertical-align: bottom }
 tbody tr:nth-child(even) { background: #f3f5f7 }
 .text { text-align: left }
-.charts, .legend { display: flex; flex-wrap: wrap; gap: .3rem 1.4rem }
+.charts { display: flex; flex-wrap: wrap; gap: .3rem 1.4rem }
 figure { margin: 0; flex: 1 1 20rem; max-width: 30rem }
-figure text { font-size: 12px; fill: #4d5761 }
-.grid { stroke: #dde2e6 }
 </style>
 <h1>hcmilp benchmark</h1>
 """
@@ -61,20 +61,20 @@ def _items(lines: Iterable[str]) -> str:
 
 def _section(section: Section) -> str:
     figures = "".join(
-        f"<figure><figcaption>{chart.title}</figcaption>{as_svg(chart)}</figure>"
+        f"<figure><figcaption>{chart.title}</figcaption>{_svg(drawn(chart))}</figure>"
         for chart in charts_of(section)
-    )
-    legend = "".join(
-        f'<span><svg width="26" height="10"><path {stroke} d="M0 5H22"/></svg>{escape(name)}</span>'
-        for name, stroke in zip(section.entries, strokes(), strict=False)
     )
     parts = [
         f"<h2>{escape(printable(section.setting.suite, 100))}</h2><p>{section.conditions}</p>",
         _table(section.summary()),
-        f'<div class="charts">{figures}</div><div class="legend">{legend}</div>',
-        *map(_table, (section.ratios(), section.runs(), section.models())),
+        f'<div class="charts">{figures}</div>',
+        *map(_table, (section.runs(), section.models())),
     ]
     return "\n".join(parts)
+
+
+def _svg(canvas: Any) -> str:
+    return "<svg" + rendered(canvas, "svg").decode().partition("<svg")[2]
 
 
 def _table(table: Table) -> str:

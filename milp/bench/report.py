@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 from milp.bench.known import KnownValues, contradictions, with_refutations
 from milp.bench.machine import described
+from milp.bench.references import YARDSTICK_ORDER, References
 from milp.bench.runs import Record
 from milp.bench.section import Section
-from milp.bench.standards import YARDSTICK_ORDER, Standards
-from milp.bench.tables import Table, as_csv, as_text
+from milp.bench.tables import Table, as_csv
 from milp.io.listing import counted
 from milp.results.drawing import printable
 
@@ -18,13 +18,13 @@ class Report:
         self.records = records
         self.flags = [printable(flag, 500) for flag in contradictions(records, known)]
         records = list(with_refutations(records))
-        standards = Standards(records, known)
-        self.yardstick = standards.yardstick
+        references = References(records, known)
+        self.yardstick = references.yardstick
         groups = defaultdict(list)
         for record in records:
             setting = record.setting
             groups[setting.suite, setting.time_limit, setting.memory_limit].append(record)
-        self.sections = [Section(group, standards) for group in groups.values()]
+        self.sections = [Section(group, references) for group in groups.values()]
 
     @property
     def verdict(self) -> str:
@@ -44,30 +44,12 @@ class Report:
             )
         return lines
 
-    def text(self) -> str:
-        """Summaries come last, where a terminal still shows them."""
-        parts = ["\n".join([self.verdict, *self.flags])]
-        for section in self.sections:
-            parts += [_heading(section), as_text(section.runs())]
-        for section in self.sections:
-            parts += [_heading(section), as_text(section.summary())]
-            if (ratios := section.ratios()).rows:
-                parts.append(f"{printable(ratios.title)}:\n{as_text(ratios)}")
-        parts.append("\n".join(self.circumstances()))
-        return "\n\n".join(parts + [f"{self.verdict}, listed at the top"] * bool(self.flags))
-
     def runs_csv(self) -> str:
         return as_csv(Table("runs", [row for part in self.sections for row in part.everything()]))
 
     def summary_csv(self) -> str:
         rows = []
         for section in self.sections:
-            ratios = {row["configuration"]: row for row in section.ratios().rows}
             limits = {"suite": section.setting.suite, "time limit": section.setting.time_limit}
-            for row in section.summary().rows:
-                rows.append(limits | row | ratios.get(row["configuration"], {}))
+            rows += [limits | row for row in section.summary().rows]
         return as_csv(Table("summary", rows))
-
-
-def _heading(section: Section) -> str:
-    return f"== {printable(section.setting.suite, 100)}: {section.conditions}"

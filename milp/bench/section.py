@@ -8,8 +8,8 @@ from typing import Any
 
 from milp.bench import measures
 from milp.bench.measures import charged_seconds, is_solved
+from milp.bench.references import References
 from milp.bench.runs import Record
-from milp.bench.standards import Standards
 from milp.bench.tables import Table
 from milp.io.listing import counted
 
@@ -19,8 +19,8 @@ QUICK_SECONDS = 3
 class Section:
     """Ratios are to the first configuration, on runs of the same problem and seed."""
 
-    def __init__(self, records: Sequence[Record], standards: Standards) -> None:
-        self.records, self._standards = records, standards
+    def __init__(self, records: Sequence[Record], references: References) -> None:
+        self.records, self._references = records, references
         self.setting = records[0].setting
         self._threads = sorted({record.setting.threads for record in records})
         self.entries: dict[str, list[Record]] = defaultdict(list)
@@ -46,19 +46,13 @@ class Section:
     def summary(self) -> Table:
         return Table(
             "Summary",
-            [self._summary_row(label, runs) for label, runs in self.entries.items()],
+            [
+                self._summary_row(label, runs) | self._ratios(runs)
+                for label, runs in self.entries.items()
+            ],
             f"Mean seconds is the geometric mean shifted by {measures.SHIFT_SECONDS:g} s, with "
             "unsolved runs charged the limit. The mean gap is over unsolved runs with a bound. "
             "The primal integral is the mean, in seconds; lower is better.",
-        )
-
-    def ratios(self) -> Table:
-        return Table(
-            f"Ratios to {self._first}",
-            [self._ratio_row(label, runs) for label, runs in list(self.entries.items())[1:]],
-            "The time ratio is a geometric mean over runs that both solved. The total time ratio "
-            "charges unsolved runs the limit. The cost ratio is a geometric mean, inverted where "
-            "a higher cost is better. Above 1 is worse.",
         )
 
     def runs(self) -> Table:
@@ -101,9 +95,9 @@ class Section:
         return any(record.setting.seed for record in self.records)
 
     def _run_row(self, record: Record) -> dict[str, Any]:
-        answer, yardstick = record.answer, self._standards.yardstick
+        answer, yardstick = record.answer, self._references.yardstick
         is_late = answer.outcome == "optimal" and not is_solved(record)
-        notes = [answer.message, "past the limit" * is_late, *self._standards.shortfalls(record)]
+        notes = [answer.message, "past the limit" * is_late, *self._references.shortfalls(record)]
         return self._heading(record) | {
             "outcome": answer.outcome,
             "seconds": answer.seconds,
@@ -123,7 +117,7 @@ class Section:
         outcomes = (run.answer.outcome for run in runs)
         failures = Counter(kind for kind in outcomes if kind not in ("optimal", "feasible"))
         behind = [
-            bool(self._standards.shortfalls(r)) for r in runs if self._standards.known.about(r)
+            bool(self._references.shortfalls(r)) for r in runs if self._references.known.about(r)
         ]
         return {
             "configuration": label,
@@ -134,18 +128,17 @@ class Section:
             "mean gap": measures.mean(gaps),
             "primal integral": measures.mean([self._primal_integral(run) for run in runs]),
             "behind known": sum(behind) if behind else None,
-            "faster than recurrence": self._standards.speed_up(runs),
+            "faster than recurrence": self._references.speed_up(runs),
             "failures": ", ".join(f"{count} {outcome}" for outcome, count in failures.items()),
         }
 
-    def _ratio_row(self, label: str, runs: list[Record]) -> dict[str, Any]:
+    def _ratios(self, runs: list[Record]) -> dict[str, Any]:
         pairs = [(run, first) for run in runs if (first := self._counterpart(run))]
         times = list(filter(None, map(self._time_ratio, runs)))
         costs = list(filter(None, map(self._cost_ratio, runs)))
         both_prove = all(map(_gives_bounds, (runs, self.entries[self._first])))
         totals = [sum(map(charged_seconds, side)) for side in zip(*pairs, strict=True)]
         return {
-            "configuration": label,
             "both solved": len(times),
             "time ratio": geometric_mean(times) if times else None,
             "total time ratio": totals[0] / totals[1] if pairs and both_prove else None,
@@ -170,13 +163,13 @@ class Section:
         return cost / first.answer.cost if record.sign * cost > 0 else first.answer.cost / cost
 
     def _primal_integral(self, record: Record) -> float:
-        return measures.primal_integral(record, self._standards.best_cost(record))
+        return measures.primal_integral(record, self._references.best_cost(record))
 
     def _details(self, record: Record) -> dict[str, Any]:
         details, memory = record.answer.details, record.answer.memory
         return {
             "root bound": details.get("root_bound"),
-            "root gap": measures.gap(self._standards.best_cost(record), details.get("root_bound")),
+            "root gap": measures.gap(self._references.best_cost(record), details.get("root_bound")),
             "variables": details.get("variables"),
             "rows": details.get("rows"),
             "certificate bytes": details.get("certificate_bytes"),

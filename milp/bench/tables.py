@@ -1,4 +1,4 @@
-"""A table of figures, as text for a terminal or as CSV. Names stay text in both."""
+"""A table of figures, as cells of text or as CSV. Names stay text in both."""
 
 import csv
 import io
@@ -56,16 +56,6 @@ def _cell(column: str, value: Any) -> str:
     if isinstance(value, str):
         return printable(value, _MAX_CELL)
     return _FORMATS.get(column, str if isinstance(value, int) else _rounded)(value)
-
-
-def as_text(table: Table) -> str:
-    lines = [table.columns, *table.cells()]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    specs = [
-        f"{'<' if table.is_text(column) else '>'}{width}"
-        for column, width in zip(lines[0], widths, strict=True)
-    ]
-    return "\n".join("  ".join(map(format, line, specs)).rstrip() for line in lines)
 
 
 def as_csv(table: Table) -> str:

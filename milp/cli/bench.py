@@ -16,6 +16,7 @@ from milp.bench.runs import Record
 from milp.bench.store import Store
 from milp.bench.suites import Suite, shipped_names, suites_named
 from milp.cli import shared
+from milp.cli.shared.tables import print_table
 from milp.core.errors import InputError
 from milp.core.files import check_writable, write_whole
 from milp.io.reading import Reading
@@ -161,5 +162,10 @@ def _publish(report: Report, folder: Path) -> None:
     write_whole(folder / "runs.csv", report.runs_csv())
     write_whole(folder / "summary.csv", report.summary_csv())
     write_whole(folder / "report.html", page(report))
-    print(report.text(), flush=True)
+    print("\n".join([report.verdict, *report.flags]))
+    for section in report.sections:
+        print(f"\n== {printable(section.setting.suite, 100)}: {section.conditions}")
+        for table in section.runs(), section.summary():
+            print_table(table.columns, table.cells(), list(filter(table.is_text, table.columns)))
+    print("\n".join(report.circumstances()))
     print(f"wrote report.html, runs.csv and summary.csv in {folder}", file=sys.stderr)

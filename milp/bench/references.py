@@ -14,7 +14,7 @@ YARDSTICK_ORDER = 20
 EXTRAPOLATED_ORDERS = range(16, 31)
 
 
-class Standards:
+class References:
     def __init__(self, records: Sequence[Record], known: KnownValues) -> None:
         self.known, self._best = known, best_trees(records)
         seconds = [
