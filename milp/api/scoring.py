@@ -1,11 +1,12 @@
 """`milp.score` and `milp.evaluate`: the verified cost of somebody's tree, and its other figures."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from milp.core.tree import Tree
-from milp.core.verify import verified_cost
+from milp.core.verify import require_clusters, verified_cost
 from milp.io import load, load_tree, vertex_values
 from milp.results.quality import dendrogram_purity, tree_sampling_divergence
 
@@ -17,7 +18,9 @@ def score(data: Any, tree: Any, **reading: Any) -> float:
     of higra or networkx, or our own tree or result.
     """
     instance = load(data, **reading)
-    return verified_cost(instance, load_tree(tree, instance), binary=False)
+    tree = load_tree(tree, instance)
+    require_clusters(instance, tree)
+    return verified_cost(instance, tree, binary=False)
 
 
 def evaluate(data: Any, tree: Any, *, labels: Any = None, **reading: Any) -> dict[str, Any]:
@@ -29,7 +32,7 @@ def evaluate(data: Any, tree: Any, *, labels: Any = None, **reading: Any) -> dic
     instance = load(data, **reading)
     classes = None if labels is None else vertex_values(labels, instance.names, "class")
     tree = load_tree(tree, instance)
-    cost, total = verified_cost(instance, tree, binary=False), instance.total_weight
+    cost, total = score(instance, tree), instance.total_weight
     # Revenue is what the tree saves on the star, where every edge pays for all vertices.
     star = Tree(instance.names, np.append(np.full(instance.n, instance.n), -1))
     figures = {
@@ -38,7 +41,7 @@ def evaluate(data: Any, tree: Any, *, labels: Any = None, **reading: Any) -> dic
         "total_weight": total,
         "cost": cost,
         "normalized_cost": cost / total if total else None,
-        "revenue": verified_cost(instance, star, binary=False) - cost,
+        "revenue": score(replace(instance, required=None), star) - cost,
         "tree_sampling_divergence": tree_sampling_divergence(tree, instance),
     }
     if classes is not None:

@@ -7,7 +7,7 @@ from itertools import islice
 from typing import Any
 
 from milp.bench.cluster import connected, task_is_cancelled
-from milp.bench.performing import perform, retire_hosts
+from milp.bench.performing import perform, retire_runners
 from milp.bench.plan import Planned, jobs_of
 from milp.bench.runs import Answer, Record
 from milp.core.options import available_cores
@@ -30,7 +30,7 @@ def perform_here(runs: Sequence[Planned], keep: Keeper) -> None:
             finally:
                 over.set()
     finally:
-        retire_hosts()
+        retire_runners()
 
 
 def perform_on_cluster(runs: Sequence[Planned], keep: Keeper, address: str) -> None:

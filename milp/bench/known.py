@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from milp.bench.runs import Record
 from milp.bench.suites import SHIPPED
-from milp.bench.tables import Table, as_csv
+from milp.bench.tables import Row
 from milp.bench.verification import exceeds
 from milp.core.errors import InputError
 from milp.io.source import blaming, read_text
@@ -33,11 +33,14 @@ class Known(NamedTuple):
 class KnownValues:
     """A row is matched by its fingerprint if it has one, else by its file's name and any folder."""
 
-    def __init__(self, reference: Path | None = None) -> None:
+    def __init__(self, *tables: Path) -> None:
         self._rows: dict[tuple[str, str], list[Known]] = defaultdict(list)
-        if reference:
-            self._read(reference, "the reference table")
-        self._read(BEST_KNOWN, _SHIPPED_SOURCE)
+        for table in *tables, BEST_KNOWN:
+            source = _SHIPPED_SOURCE if table is BEST_KNOWN else "the reference table"
+            for row in known_rows(table):
+                name = row.get("fingerprint") or "/".join(PurePosixPath(row["instance"]).parts[-2:])
+                known = Known(row["cost"], row["bound"], abs(row.get("tolerance") or 0), source)
+                self._rows[name, row["sense"]].append(known)
 
     def about(self, record: Record) -> list[Known]:
         """The user's rows come first."""
@@ -45,29 +48,33 @@ class KnownValues:
         rows = [row for key in keys for row in self._rows.get((key, record.setting.sense), [])]
         return sorted(rows, key=lambda row: row.source == _SHIPPED_SOURCE)
 
-    def _read(self, path: Path, source: str) -> None:
-        lines = read_text(path).split("\n")
-        rows = csv.DictReader(lines, delimiter=max(",;\t", key=lines[0].count), restval="")
-        rows.fieldnames = [name.strip().lower() for name in rows.fieldnames or ()]
-        with blaming(str(path)):
-            if "instance" not in rows.fieldnames or not {"cost", "bound"} & set(rows.fieldnames):
-                raise InputError("its first line must name the columns instance, and cost or bound")
-            for row in rows:
-                with blaming(f"line {rows.line_num}"):
-                    self._add(row, source)
 
-    def _add(self, row: dict[str, str], source: str) -> None:
-        if None in row:
-            raise InputError("it has more cells than there are columns")
-        cells = defaultdict(str, {column: cell.strip() for column, cell in row.items()})
-        if cells["format_version"] not in ("", str(FORMAT_VERSION)):
-            raise InputError(f"format version {cells['format_version']!r} needs a newer hcmilp")
-        sense = cells["sense"].lower() or "minimize"
-        if sense not in ("minimize", "maximize"):
-            raise InputError(f"the sense is minimize or maximize, not {sense!r}")
-        cost, bound, tolerance = (_number(cells[key]) for key in ("cost", "bound", "tolerance"))
-        name = cells["fingerprint"] or "/".join(PurePosixPath(cells["instance"]).parts[-2:])
-        self._rows[name, sense].append(Known(cost, bound, abs(tolerance or 0), source))
+def known_rows(path: Path) -> list[Row]:
+    """With a sense, and with numbers or None for the cost, the bound and any tolerance."""
+    lines = read_text(path).split("\n")
+    reader = csv.DictReader(lines, delimiter=max(",;\t", key=lines[0].count), restval="")
+    reader.fieldnames = [name.strip().lower() for name in reader.fieldnames or ()]
+    rows = []
+    with blaming(str(path)):
+        if "instance" not in reader.fieldnames or not {"cost", "bound"} & set(reader.fieldnames):
+            raise InputError("its first line must name the columns instance, and cost or bound")
+        for cells in reader:
+            with blaming(f"line {reader.line_num}"):
+                rows.append(_checked(cells))
+    return rows
+
+
+def _checked(cells: dict[str, str]) -> Row:
+    if None in cells:
+        raise InputError("it has more cells than there are columns")
+    row: Row = {column: cell.strip() for column, cell in cells.items()}
+    if row.get("format_version", "") not in ("", str(FORMAT_VERSION)):
+        raise InputError(f"format version {row['format_version']!r} needs a newer hcmilp")
+    row["sense"] = row.get("sense", "").lower() or "minimize"
+    if row["sense"] not in ("minimize", "maximize"):
+        raise InputError(f"the sense is minimize or maximize, not {row['sense']!r}")
+    numeric = ["cost", "bound", *(row.keys() & {"tolerance"})]
+    return row | {column: _number(row.get(column, "")) for column in numeric}
 
 
 def _number(cell: str) -> float | None:
@@ -125,30 +132,3 @@ def _faults(record: Record, fact: Known) -> Iterable[str]:
         yield f"its bound {figure(bound)} is past a tree of {figure(fact.cost)} from {fact.source}"
     if cost is not None and fact.bound is not None and is_past(fact.bound, cost):
         yield f"its tree of {figure(cost)} beats the bound {figure(fact.bound)} of {fact.source}"
-
-
-def best_known_table(records: Sequence[Record]) -> str:
-    """Costs come from any verified tree. Bounds, and so `optimal`, come from certificates alone."""
-    certified = defaultdict(list)
-    for record in records:
-        if record.answer.evidence == "checked certificate":
-            certified[record.problem].append(record)
-    best, rows = best_trees(records), []
-    for problem in dict.fromkeys(record.problem for record in records if record.problem in best):
-        record, proofs = best[problem], certified[problem]
-        bounds = [record.sign * (proof.answer.bound or 0) for proof in proofs]
-        optimal = any(proof.answer.outcome == "optimal" for proof in proofs)
-        rows.append(
-            {
-                "instance": record.setting.instance,
-                "sense": record.setting.sense,
-                "n": record.n,
-                "m": record.m,
-                "cost": record.answer.cost,
-                "bound": record.sign * max(bounds) if bounds else None,
-                "status": "optimal" if optimal else "open",
-                "fingerprint": record.fingerprint,
-                "format_version": FORMAT_VERSION,
-            }
-        )
-    return as_csv(Table("best known values", rows))

@@ -9,6 +9,7 @@ from milp.bench.runs import Record
 from milp.core.progress import relative_gap
 
 SHIFT_SECONDS = 10.0
+QUICK_SECONDS = 3
 # Shorter times are the clock's noise, and would blow up a ratio.
 LEAST_SECONDS = 1e-4
 

@@ -2,17 +2,18 @@
 
 from collections.abc import Iterable
 from html import escape
-from typing import Any
+from pathlib import Path
 
-from milp.bench.charts import charts_of, drawn
+from milp.bench.charts import Chart, charts_of, drawn
+from milp.bench.crosstabs import crosstabs
 from milp.bench.report import Report
+from milp.bench.run_tables import run_tables
 from milp.bench.section import Section
+from milp.bench.summaries import ratio_table, summary_tables
 from milp.bench.tables import Table
-from milp.io.pictures import rendered
-from milp.results.drawing import printable
 
 # Longer tables start folded.
-OPEN_ROWS = 80
+OPEN_ROWS = 40
 
 _HEAD = """<!doctype html>
 <html lang="en">
@@ -20,35 +21,18 @@ _HEAD = """<!doctype html>
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 <title>hcmilp benchmark</title>
-<style>
-body { font: 15px/1.45 system-ui, sans-serif; color: #1c2228; background: #fff;
-       max-width: 76rem; margin: 2rem auto; padding: 0 1rem }
-h2 { margin: 2.5rem 0 0; padding-top: 1rem; border-top: 2px solid #1c2228 }
-h2, li { overflow-wrap: anywhere }
-p, .circumstances { color: #4d5761; font-size: 14px; margin: .3rem 0 }
-.verdict { padding: .6rem 1rem; border-left: 5px solid #009e73; background: #edf8f4 }
-.verdict.failed { border-color: #c01c28; background: #fdeeee }
-.circumstances { padding-left: 1.2rem; margin-top: .8rem }
-details { margin: 1.2rem 0; overflow-x: auto }
-summary, figcaption { font-weight: 600 }
-summary { cursor: pointer }
-table { border-collapse: collapse; font-size: 14px; font-variant-numeric: tabular-nums }
-th, td { padding: .2rem .7rem; text-align: right; white-space: nowrap }
-th { border-bottom: 1px solid #1c2228; font-weight: 500; vertical-align: bottom }
-tbody tr:nth-child(even) { background: #f3f5f7 }
-.text { text-align: left }
-.charts { display: flex; flex-wrap: wrap; gap: .3rem 1.4rem }
-figure { margin: 0; flex: 1 1 20rem; max-width: 30rem }
-</style>
-<h1>hcmilp benchmark</h1>
 """
 
 
 def page(report: Report) -> str:
-    flags = f"<ul>{_items(report.flags)}</ul>" if report.flags else ""
     kind = "verdict failed" if report.flags else "verdict"
     parts = [
-        f'<div class="{kind}"><strong>{report.verdict}</strong>{flags}</div>',
+        f"<style>\n{Path(__file__).with_name('report.css').read_text()}</style>",
+        "<h1>hcmilp benchmark</h1>",
+        *(
+            f'<div class="{kind}"><strong>{escape(heading)}</strong><ul>{_items(lines)}</ul></div>'
+            for heading, lines in report.opening()
+        ),
         f'<ul class="circumstances">{_items(report.circumstances())}</ul>',
         *map(_section, report.sections),
     ]
@@ -60,35 +44,47 @@ def _items(lines: Iterable[str]) -> str:
 
 
 def _section(section: Section) -> str:
-    figures = "".join(
-        f"<figure><figcaption>{chart.title}</figcaption>{_svg(drawn(chart))}</figure>"
-        for chart in charts_of(section)
-    )
+    unsolved, *others = run_tables(section)
     parts = [
-        f"<h2>{escape(printable(section.setting.suite, 100))}</h2><p>{section.conditions}</p>",
-        _table(section.summary()),
-        f'<div class="charts">{figures}</div>',
-        *map(_table, (section.runs(), section.models())),
+        f"<h2>{escape(section.title)}</h2><p>{section.conditions}</p>",
+        *map(_table, summary_tables(section)),
+        f'<div class="charts">{"".join(map(_figure, charts_of(section)))}</div>',
+        *map(_table, [*crosstabs(section), unsolved, ratio_table(section), *others]),
     ]
     return "\n".join(parts)
 
 
-def _svg(canvas: Any) -> str:
-    return "<svg" + rendered(canvas, "svg").decode().partition("<svg")[2]
+def _figure(chart: Chart) -> str:
+    _, opening, rest = drawn(chart, "svg").decode().partition("<svg")
+    caption = f"<figcaption><b>{chart.title}</b>{chart.meaning}</figcaption>"
+    return f'<figure>{caption}{opening} role="img" aria-label="{chart.title}"{rest}</figure>'
 
 
 def _table(table: Table) -> str:
-    if not table.rows:
+    if not table.cells:
         return ""
-    kinds = [' class="text"' if table.is_text(column) else "" for column in table.columns]
+    attributes = [
+        f' data-column="{escape(column)}"' + ' class="text"' * (column in table.left)
+        for column in table.columns
+    ]
 
-    def row(tag: str, cells: list[str]) -> str:
-        pairs = zip(kinds, map(escape, cells), strict=True)
-        return "<tr>" + "".join(f"<{tag}{kind}>{cell}</{tag}>" for kind, cell in pairs) + "</tr>\n"
+    def row(tag: str, number: int, cells: list[str]) -> str:
+        texts = (
+            f"<b>{escape(text)}</b>" if (number, at) in table.bold else escape(text)
+            for at, text in enumerate(cells)
+        )
+        pairs = zip(attributes, texts, strict=True)
+        return "<tr>" + "".join(f"<{tag}{more}>{text}</{tag}>" for more, text in pairs) + "</tr>\n"
 
-    body = "".join(row("td", cells) for cells in table.cells())
+    rows = [row("td", *numbered) for numbered in enumerate(table.cells)]
+    body = len(rows) - table.totals
+    meanings = "".join(
+        f"<div><dt>{escape(name)}</dt><dd>{escape(text)}</dd></div>"
+        for name, text in table.meanings.items()
+    )
     return (
-        f"<details{' open' * (len(table.rows) <= OPEN_ROWS)}>"
-        f"<summary>{escape(table.title)}</summary><p>{table.caption}</p>"
-        f"<table><thead>{row('th', table.columns)}</thead><tbody>{body}</tbody></table></details>"
+        f"<details{' open' * (body <= OPEN_ROWS)}><summary>{escape(table.title)}</summary>"
+        '<div class="scroll"><table>'
+        f"<thead>{row('th', -1, table.columns)}</thead><tbody>{''.join(rows[:body])}</tbody>"
+        f"<tfoot>{''.join(rows[body:])}</tfoot></table></div><dl>{meanings}</dl></details>"
     )

@@ -10,8 +10,8 @@ from functools import partial
 from typing import Any
 
 from milp.bench.cores import claimed_cores
-from milp.bench.host import GRACE_SECONDS, POLL_SECONDS, Heartbeat, memory_of, run_forked
 from milp.bench.machine import this_machine
+from milp.bench.runner import GRACE_SECONDS, POLL_SECONDS, Heartbeat, memory_of, run_forked
 from milp.bench.runs import Answer, Job
 from milp.bench.verification import verified
 from milp.runtime.worker import TaskFailed, Worker, ending
@@ -20,11 +20,11 @@ from milp.runtime.worker import TaskFailed, Worker, ending
 MEMORY_SHARE = 0.8
 # Checking a certificate comes after the time limit, and may take several times as long as solving.
 CERTIFYING_FACTOR = 12
-# A Dask worker cannot tell when a benchmark is over, so a host that gets no more runs retires.
+# A Dask worker cannot tell when a benchmark is over, so a runner that gets no more runs retires.
 IDLE_SECONDS = 30.0
 
 
-class _Host(Worker):
+class _Runner(Worker):
     def __init__(self, threads: int) -> None:
         pools = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), str(threads))
         super().__init__(env=os.environ | pools)
@@ -36,7 +36,7 @@ class _Watch:
 
     def __init__(self, job: Job, check_wanted: Callable[[], None]) -> None:
         self._job, self._check_wanted = job, check_wanted
-        factor = CERTIFYING_FACTOR if job.entrant == "certifier" else 1
+        factor = CERTIFYING_FACTOR if job.solver == "certifier" else 1
         self._allowed = factor * job.setting.time_limit + GRACE_SECONDS
         self._memory_limit = _memory_limit(job)
         self._pid, self._started, self._compiling, self._next_sample = 0, 0.0, 0.0, 0.0
@@ -73,7 +73,7 @@ class _Watch:
             raise TaskFailed
 
 
-_idle: dict[_Host, threading.Timer] = {}
+_idle: dict[_Runner, threading.Timer] = {}
 _idle_lock = threading.Lock()
 
 
@@ -85,25 +85,25 @@ def perform(job: Job, is_cancelled: Callable[[], bool]) -> tuple[Answer, dict[st
             raise CancelledError
 
     with claimed_cores(job.setting.threads, check_wanted) as cores:
-        host, watch = _take_host(job.setting.threads), _Watch(job, check_wanted)
+        runner, watch = _take_runner(job.setting.threads), _Watch(job, check_wanted)
         try:
             task = partial(run_forked, job, cores)
-            cause = ending(host.call(task, progress=watch.note, watch=watch.check))
+            cause = ending(runner.call(task, progress=watch.note, watch=watch.check))
         except TaskFailed as failure:
             cause = str(failure)
         else:
             # A run that died may have left children, or half a message.
             if not watch.answer:
-                host.close()
-        _leave_idle(host)
+                runner.close()
+        _leave_idle(runner)
         answer = verified(watch.answer or Answer("crashed", cause, watch.seconds), job)
         answer = replace(answer, message=answer.message[:500], memory=watch.peak or None)
         return answer, this_machine()
 
 
-def retire_hosts() -> None:
-    for host in list(_idle):
-        _retire(host)
+def retire_runners() -> None:
+    for runner in list(_idle):
+        _retire(runner)
 
 
 def _memory_limit(job: Job) -> float:
@@ -113,24 +113,24 @@ def _memory_limit(job: Job) -> float:
     return MEMORY_SHARE * machine["memory"] * job.setting.threads / machine["cores"]
 
 
-def _take_host(threads: int) -> _Host:
+def _take_runner(threads: int) -> _Runner:
     with _idle_lock:
-        for host in _idle:
-            if host.threads == threads:
-                _idle.pop(host).cancel()
-                return host
-    return _Host(threads)
+        for runner in _idle:
+            if runner.threads == threads:
+                _idle.pop(runner).cancel()
+                return runner
+    return _Runner(threads)
 
 
-def _leave_idle(host: _Host) -> None:
+def _leave_idle(runner: _Runner) -> None:
     with _idle_lock:
-        timer = _idle[host] = threading.Timer(IDLE_SECONDS, _retire, [host])
+        timer = _idle[runner] = threading.Timer(IDLE_SECONDS, _retire, [runner])
         timer.daemon = True
         timer.start()
 
 
-def _retire(host: _Host) -> None:
+def _retire(runner: _Runner) -> None:
     with _idle_lock:
-        if timer := _idle.pop(host, None):
+        if timer := _idle.pop(runner, None):
             timer.cancel()
-            host.close()
+            runner.close()

@@ -9,16 +9,19 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from itertools import product
-from typing import Any
+from typing import Any, NamedTuple
 
-from milp.bench.configurations import Configuration, configurations_named
-from milp.bench.entrants import entrant_named
+from milp.bench.configurations import Configuration, configurations_named, mode_of
 from milp.bench.runs import Answer, Job, Record, Setting, fingerprint
+from milp.bench.solvers import solver_named
 from milp.bench.sources import graph_of
 from milp.bench.suites import Case, Suite
 from milp.core.errors import InputError
-from milp.core.instance import Instance, Sense
+from milp.core.instance import Sense
 from milp.core.options import Options, available_cores
+from milp.io.sense import chosen_sense
+from milp.io.source import blaming
+from milp.mip.backends import check_parameters
 from milp.results.drawing import printable
 
 MAX_SEEDS = 1000
@@ -73,48 +76,69 @@ def jobs_of(runs: Sequence[Planned]) -> Iterator[tuple[Planned, Job]]:
     case = None
     for run in runs:
         if run.case is not case:
-            case, graph = run.case, graph_of(run.case.source, run.case.reading)
+            case, graph = run.case, graph_of(run.case.source, _options(run.case))
             if fingerprint(graph) != run.fingerprint:
                 raise InputError(f"{case.source} changed while the benchmark ran")
-        yield run, Job(run.setting, graph, run.configuration.entrant, run.configuration.keywords)
+        yield run, Job(run.setting, graph, run.configuration.solver, run.configuration.keywords)
+
+
+class _Problem(NamedTuple):
+    """A case in one sense, and what planning needs to know of its graph."""
+
+    case: Case
+    sense: Sense
+    fingerprint: str
+    n: int
+    m: int
+    has_features: bool
 
 
 def _runs(suite: Suite, commands: Mapping[str, str], threads: int, local: bool) -> list[Planned]:
-    configurations = configurations_named(suite.configurations, commands)
     threads = threads if suite.threads is None else suite.threads
     _check_limits(suite, threads)
+    problems = list(_readable(suite.cases))
+    features = all(problem.has_features for problem in problems)
+    configurations = configurations_named(suite.configurations, commands, features)
     if local:
         for configuration in configurations:
             _check_runs_here(configuration, configuration.threads or threads)
     limits = float(suite.time_limit), suite.memory_limit and float(suite.memory_limit)
-    namesakes = Counter(name for name, _ in {(case.name, case.origin) for case in suite.cases})
+    names = {(case.name + case.variant, case.origin) for case in suite.cases}
+    namesakes = Counter(name for name, _ in names)
     runs = []
-    for case, graph, senses in _readable(suite.cases):
-        name = case.name if namesakes[case.name] == 1 else case.origin
-        facts = fingerprint(graph), graph.n, graph.m
-        for sense, seed, entry in product(senses, range(suite.seeds), configurations):
-            cores = entry.threads or threads
-            setting = Setting(suite.name, name, sense, entry.name, seed, cores, *limits)
-            runs.append(Planned(setting, case, entry, *facts))
+    for problem, seed, entry in product(problems, range(suite.seeds), configurations):
+        case, cores = problem.case, entry.threads or threads
+        name = case.name + case.variant
+        name = name if namesakes[name] == 1 else case.origin
+        setting = Setting(suite.name, name, problem.sense, entry.name, seed, cores, *limits)
+        runs.append(Planned(setting, case, entry, problem.fingerprint, problem.n, problem.m))
     if not runs:
         raise InputError(f"the suite {suite.name!r} has no graph, or no configuration")
     return runs
 
 
-def _readable(cases: Sequence[Case]) -> Iterator[tuple[Case, Instance, Sequence[Sense]]]:
+def _readable(cases: Sequence[Case]) -> Iterator[_Problem]:
     for case in cases:
         try:
-            graph = graph_of(case.source, case.reading)
-            if case.senses:
-                yield case, graph, case.senses
-            elif graph.sense:
-                yield case, graph, [graph.sense]
-            else:
-                raise InputError(f"{case.name} looks like distances: say --maximize or --minimize")
+            for senses in [(sense,) for sense in case.senses] or [()]:
+                yield _problem(case._replace(senses=senses))
         except InputError as error:
             if not case.optional:
                 raise
             _log.warning("skipped %s", printable(str(error), 300))
+
+
+def _problem(case: Case) -> _Problem:
+    graph = graph_of(case.source, _options(case))
+    with blaming(case.name):
+        sense = chosen_sense(graph, _options(case).get("maximize"))
+    return _Problem(case, sense, fingerprint(graph), graph.n, graph.m, graph.points is not None)
+
+
+def _options(case: Case) -> dict[str, Any]:
+    """The reader is told the sense, since which neighbours are the nearest depends on it."""
+    sense = {"maximize": case.senses == ("maximize",)} if case.senses else {}
+    return case.reading | case.own | sense
 
 
 def _check_limits(suite: Suite, threads: int) -> None:
@@ -130,9 +154,11 @@ def _check_limits(suite: Suite, threads: int) -> None:
 def _check_runs_here(configuration: Configuration, threads: int) -> None:
     if threads > available_cores():
         raise InputError(f"{threads} threads need as many cores, and there are {available_cores()}")
-    if configuration.entrant == "peers":
-        entrant_named("peers").prepare(configuration.keywords)
-    if configuration.entrant == "command":
+    if mode_of(configuration.keywords):
+        check_parameters(Options(**configuration.keywords))
+    if configuration.solver == "peers":
+        solver_named("peers").prepare(configuration.keywords)
+    if configuration.solver == "command":
         program = configuration.keywords["words"][0]
         if not shutil.which(program):
             raise InputError(f"the command {configuration.name!r}: {program} is no executable")

@@ -1,14 +1,18 @@
 """The report on a folder of results, rebuilt from the stored runs alone."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
+from milp.bench.crosstabs import crosstabs
 from milp.bench.known import KnownValues, contradictions, with_refutations
 from milp.bench.machine import described
 from milp.bench.references import YARDSTICK_ORDER, References
+from milp.bench.run_tables import run_row
 from milp.bench.runs import Record
 from milp.bench.section import Section
+from milp.bench.summaries import summary_row
 from milp.bench.tables import Table, as_csv
+from milp.bench.winners import winners
 from milp.io.listing import counted
 from milp.results.drawing import printable
 
@@ -26,11 +30,16 @@ class Report:
             groups[setting.suite, setting.time_limit, setting.memory_limit].append(record)
         self.sections = [Section(group, references) for group in groups.values()]
 
-    @property
-    def verdict(self) -> str:
+    def opening(self) -> list[tuple[str, list[str]]]:
+        """Who won in each section, under its heading. Nobody wins beside a false claim."""
         if self.flags:
-            return f"FAILED: {counted(len(self.flags), 'false or contradicted claim')}"
-        return "Every tree is verified, and no claim contradicts another or a known value."
+            failed = f"FAILED: {counted(len(self.flags), 'false or contradicted claim')}"
+            return [(failed, self.flags)]
+        return [
+            (f"{section.title}: {section.conditions}", winners(section))
+            for section in self.sections
+            if section.title != "yardstick" or len(self.sections) == 1
+        ]
 
     def circumstances(self) -> list[str]:
         machines = Counter(described(record.machine) for record in self.records)
@@ -42,14 +51,37 @@ class Report:
                 f"One yardstick is {self.yardstick:.3g} s: the plain recurrence "
                 f"at n = {YARDSTICK_ORDER}"
             )
+        if not self.flags:
+            lines.append(
+                "Every tree is verified, and no claim contradicts another or a known value"
+            )
         return lines
 
+    def typeset(self, as_text: Callable[[Table, str], str]) -> str:
+        """The instances × methods tables."""
+        warning = "FAILED, with false or contradicted claims. " * bool(self.flags)
+        return "\n".join(
+            as_text(table, f"{warning}{table.title} on {section.title}: {section.conditions}")
+            for section in self.sections
+            for table in crosstabs(section)
+            if table.cells
+        )
+
     def runs_csv(self) -> str:
-        return as_csv(Table("runs", [row for part in self.sections for row in part.everything()]))
+        return as_csv(
+            [
+                {"suite": section.setting.suite} | run_row(section, record) | vars(record.setting)
+                for section in self.sections
+                for record in section.records
+            ]
+        )
 
     def summary_csv(self) -> str:
-        rows = []
-        for section in self.sections:
-            limits = {"suite": section.setting.suite, "time limit": section.setting.time_limit}
-            rows += [limits | row for row in section.summary().rows]
-        return as_csv(Table("summary", rows))
+        return as_csv(
+            [
+                {"suite": section.setting.suite, "time limit": section.setting.time_limit}
+                | summary_row(section, *entry)
+                for section in self.sections
+                for entry in section.entries.items()
+            ]
+        )

@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 from milp.core.instance import Instance, Sense
 
-# An entrant that leaves the status to the verifier says `answered`, which is never stored.
+# A solver that leaves the status to the verifier says `answered`, which is never stored.
 Outcome = Literal[
     "answered", "optimal", "feasible", "refused", "timeout", "memory", "crashed", "false"
 ]
@@ -31,7 +31,7 @@ class Job(NamedTuple):
 
     setting: Setting
     instance: Instance
-    entrant: str
+    solver: str
     keywords: dict[str, Any]
 
 
@@ -81,4 +81,8 @@ def fingerprint(instance: Instance) -> str:
     digest = hashlib.sha256(b"%d" % instance.n)
     for part, kind in (instance.tails, "<i8"), (instance.heads, "<i8"), (instance.weights, "<f8"):
         digest.update(part.astype(kind).tobytes())
+    if instance.has_vertex_weights:
+        digest.update(b"vertex weights" + instance.vertex_weights.astype("<f8").tobytes())
+    if instance.required is not None:
+        digest.update(b"required" + instance.required.astype("<i8").tobytes())
     return digest.hexdigest()[:16]

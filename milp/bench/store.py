@@ -49,12 +49,19 @@ class Store:
 
     def add(self, record: Record) -> None:
         setting = record.setting
-        words = re.sub(r"[^a-zA-Z0-9]+", "-", f"{setting.instance[-60:]} {setting.configuration}")
+        words = file_name(f"{setting.instance[-60:]} {setting.configuration}")
         digest = hashlib.sha256(json.dumps(astuple(setting)).encode()).hexdigest()[:16]
+        path = self._runs / f"{words}-{digest}.json"
         content = {"format_version": FORMAT_VERSION, **asdict(record)}
+        if log := content["answer"]["details"].pop("log", None):
+            write_whole(path.with_suffix(".log"), log)
         # numpy's scalars, which a method may leave among its details, have `item`.
         text = json.dumps(content, default=lambda number: number.item())
-        write_whole(self._runs / f"{words.strip('-')[:120]}-{digest}.json", text + "\n")
+        write_whole(path, text + "\n")
+
+
+def file_name(words: str) -> str:
+    return re.sub(r"[^a-zA-Z0-9]+", "-", words).strip("-")[:120]
 
 
 def _read(path: Path) -> Record:

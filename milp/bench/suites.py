@@ -1,5 +1,6 @@
 """Suites: the TOML files in instances/, a user's own, a folder of graphs, or a single graph."""
 
+import os
 import re
 import tomllib
 from collections.abc import Iterator
@@ -24,7 +25,7 @@ SHIPPED = (_PACKAGE if (_PACKAGE / "instances").is_dir() else _PACKAGE.parent) /
 # The keys of a suite file: the type of each, and the type of its items if it has any.
 _KEYS: dict[str, tuple[Any, Any, str]] = {
     "format_version": (int, None, "a whole number"),
-    "instances": (list, str, "a list of names"),
+    "instances": (list, str | dict, "a list of names, or of tables with a graph"),
     "include": (list, str, "a list of suites"),
     "senses": (list, str, "a list of senses"),
     "reading": (dict, object, "a table of reading options"),
@@ -35,23 +36,38 @@ _KEYS: dict[str, tuple[Any, Any, str]] = {
     "memory_limit": (int | float, None, "a number"),
     "yardstick": (bool, None, "true or false"),
 }
+# The keywords of `milp.load` that may name a file, and change the problem but not the graph.
+FILE_OPTIONS = ("vertex_weights", "require")
 
 
 class Case(NamedTuple):
-    """With no `senses`, the graph's own holds. An `optional` file is skipped if it is no graph."""
+    """With no `senses`, the graph's own holds. An `optional` file is skipped if it is no graph.
+
+    The case's `own` options of `milp.load` win over `reading`, which are its suite's.
+    """
 
     name: str
     source: Path | str
     senses: tuple[Sense, ...] = ()
     reading: dict[str, Any] = {}  # noqa: RUF012 (never changed)
     optional: bool = False
+    own: dict[str, Any] = {}  # noqa: RUF012
+
+    @property
+    def variant(self) -> str:
+        """What follows the name, where options make another problem of the same graph."""
+        shown = {key: self.reading[key] for key in FILE_OPTIONS if key in self.reading} | self.own
+        words = [
+            f"{key}={Path(str(value)).name if key in FILE_OPTIONS else value}"
+            for key, value in shown.items()
+        ]
+        return f" ({', '.join(words)})" if words else ""
 
     @property
     def origin(self) -> str:
         """A built-in name, or a file's name with that of its folder."""
-        if isinstance(self.source, str):
-            return self.source
-        return f"{self.source.parent.resolve().name}/{self.name}"
+        folder = "" if isinstance(self.source, str) else f"{self.source.parent.resolve().name}/"
+        return folder + self.name + self.variant
 
 
 @dataclass(frozen=True)
@@ -89,16 +105,29 @@ def suites_named(words: list[str]) -> list[Suite]:
 
 
 def _suite(word: str, home: Path, including: tuple[Path, ...]) -> Suite | None:
-    """A shipped name wins over a folder, which may well be `-o quick`; `./quick` is the folder."""
-    if word in shipped_names():
-        return _from_file(SHIPPED / f"{word}.toml", including)
     path = home / word
+    if word in shipped_names() and _holds_graphs(path):
+        raise InputError(
+            f"{word} is both a shipped suite and a file or folder here: "
+            f"write ./{word} for yours, or {word}.toml for the suite"
+        )
+    if word in shipped_names() or (
+        word in map("{}.toml".format, shipped_names()) and not path.exists()
+    ):
+        return _from_file(SHIPPED / f"{word.removesuffix('.toml')}.toml", including)
     if word.lower().endswith(".toml"):
         return _from_file(path, including)
     if path.is_dir():
         cases = [Case(file.name, file, optional=True) for file in graph_files(path)]
         return Suite(path.resolve().name, cases)
     return None
+
+
+def _holds_graphs(path: Path) -> bool:
+    """A folder of results, as after `bench quick -o quick`, does not."""
+    if not path.is_dir():
+        return path.is_file()
+    return not (path / "runs").is_dir() and bool(graph_files(path))
 
 
 def _case(word: str, home: Path, **common: Any) -> Case:
@@ -112,11 +141,15 @@ def _from_file(path: Path, including: tuple[Path, ...]) -> Suite:
         if path.resolve() in including:
             raise InputError("it includes itself")
         keys = _checked_keys(text)
-        common = {"senses": tuple(keys.pop("senses", ())), "reading": keys.pop("reading", {})}
+        reading = _located(keys.pop("reading", {}), path.parent)
+        common = {"senses": tuple(keys.pop("senses", ())), "reading": reading}
         cases = []
-        for pattern in keys.pop("instances", []):
+        for entry in keys.pop("instances", []):
+            own = _located(entry, path.parent) if isinstance(entry, dict) else {"graph": entry}
+            if not isinstance(pattern := own.pop("graph", None), str):
+                raise InputError('a table among the instances needs a name, as in graph = "karate"')
             for word in _expanded(pattern):
-                cases.append(_case(word, path.parent, **common))
+                cases.append(_case(word, path.parent, own=own, **common))
                 if len(cases) > MAX_INSTANCES:
                     raise InputError(f"it names more than {MAX_INSTANCES:,} instances")
         given = {key: value for key, value in common.items() if value}
@@ -125,6 +158,13 @@ def _from_file(path: Path, including: tuple[Path, ...]) -> Suite:
                 raise InputError(f"it includes {word!r}, which is no suite or folder")
             cases += [case._replace(**given) for case in inner.cases]
     return Suite(path.stem, cases, **keys)
+
+
+def _located(options: dict[str, Any], home: Path) -> dict[str, Any]:
+    """The paths among a suite's options start from its own folder."""
+    words = {key: options[key] for key in FILE_OPTIONS if isinstance(options.get(key), str)}
+    found = {key: str(home / word) for key, word in words.items() if os.path.isfile(home / word)}  # noqa: PTH113 (Path raises on long text)
+    return options | found
 
 
 def _checked_keys(text: str) -> dict[str, Any]:

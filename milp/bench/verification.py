@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from milp.bench.runs import Answer, Job
 from milp.core.errors import InputError, VerificationError
+from milp.core.instance import short_decimals
 from milp.core.progress import REAL_GAP
 from milp.core.verify import verified_cost
 from milp.io import tree_from_text
@@ -29,7 +30,8 @@ def verified(answer: Answer, job: Job) -> Answer:
         _check_claims(answer, cost, 1 if job.setting.sense == "minimize" else -1)
     except (InputError, VerificationError) as error:
         return Answer("false", str(error), answer.seconds, newick=answer.newick)
-    allowed_gap = REAL_GAP if job.instance.decimals is None else 0
+    is_exact = job.instance.decimals and short_decimals(job.instance.vertex_weights)
+    allowed_gap = 0 if is_exact else REAL_GAP
     closed = answer.bound is not None and abs(cost - answer.bound) <= allowed_gap * abs(cost)
     if answer.outcome == "optimal" and not closed:
         return Answer("false", f"it says optimal at a cost of {cost} with the bound {answer.bound}")

@@ -7,16 +7,18 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+from milp.bench.best_known import best_known_table, earlier_rows
+from milp.bench.configurations import configurations_named, mode_of
 from milp.bench.harness import perform_here, perform_on_cluster
-from milp.bench.known import KnownValues, best_known_table
-from milp.bench.page import page
+from milp.bench.known import KnownValues
 from milp.bench.plan import Planned, plan
+from milp.bench.publishing import publish
 from milp.bench.report import Report
 from milp.bench.runs import Record
 from milp.bench.store import Store
-from milp.bench.suites import Suite, shipped_names, suites_named
+from milp.bench.suites import FILE_OPTIONS, Suite, shipped_names, suites_named
 from milp.cli import shared
-from milp.cli.shared.tables import print_table
+from milp.cli.shared.bench_report import print_report
 from milp.core.errors import InputError
 from milp.core.files import check_writable, write_whole
 from milp.io.reading import Reading
@@ -37,8 +39,13 @@ def configure(parser: ArgumentParser) -> None:
     )
     add("-o", dest="folder", type=Path, required=True, metavar="DIR", help="results and reports")
     add("--reference", type=Path, metavar="CSV", help="known costs and bounds to compare with")
-    add("--write-table", type=Path, metavar="CSV", help="write the best values that were found")
     add("--scheduler", metavar="ADDRESS", help="perform the runs on this Dask cluster")
+    add("--pdf", action="store_true", help="also save each chart as a PDF file")
+    add = parser.add_mutually_exclusive_group().add_argument
+    add("--write-table", type=Path, metavar="CSV", help="write the best values that were found")
+    add(
+        "--update-table", type=Path, metavar="CSV", help="improve such a table; skip what it proves"
+    )
     add = parser.add_argument_group("runs", "These replace a suite's own settings.").add_argument
     add(
         "-c",
@@ -46,8 +53,8 @@ def configure(parser: ArgumentParser) -> None:
         dest="configurations",
         action="append",
         metavar="NAME",
-        help="default, certify, recurrence, peers, a method or MODEL/SOLVER, perhaps followed by "
-        ",threads=N; may be repeated, and ratios are to the first",
+        help="default, certify, recurrence, peers, a method or MODEL/SOLVER, then any options of "
+        "solve, as in sparse/cbc,plain,threads=1; may be repeated, and ratios are to the first",
     )
     add(
         "--command",
@@ -56,6 +63,14 @@ def configure(parser: ArgumentParser) -> None:
         metavar="NAME=COMMAND",
         help="your own program, which reads the Matrix Market file {graph} and prints Newick",
     )
+    add("--plain", action="store_true", help="run every outside solver unaided, on the bare model")
+    add(
+        "--solver-option",
+        action="append",
+        default=[],
+        metavar="KEY=VALUE",
+        help="a parameter of every outside solver; repeatable",
+    )
     for sense in "minimize", "maximize":
         add(f"--{sense}", dest="senses", action="append_const", const=sense, help="one or both")
     add("--seeds", type=int, metavar="N", help="run with the seeds 0 to N − 1 (default: 1)")
@@ -63,20 +78,26 @@ def configure(parser: ArgumentParser) -> None:
     add("--time-limit", type=float, metavar="SECONDS", help="for each run (default: 60)")
     add("--memory-limit", type=float, metavar="GIB", help="default: its cores' share of 80%%")
     add("--yardstick", action="store_true", default=None, help="time the plain recurrence too")
+    add("--vertex-weights", metavar="FILE|degree", help="as for solve, on every graph")
+    add("--require", metavar="TREE", help="as for solve, on every graph")
     shared.add_reading_arguments(parser)
 
 
 def run(arguments: Namespace) -> int:
-    store = Store(arguments.folder)
-    if arguments.write_table:
-        check_writable(arguments.write_table)
-    known = KnownValues(
-        arguments.reference or (store.reference if store.reference.exists() else None)
-    )
-    suites = [_adjusted(suite, arguments) for suite in suites_named(arguments.suites)]
-    runs = plan(suites, _commands(arguments.command), local=not arguments.scheduler)
+    store, table = Store(arguments.folder), arguments.write_table or arguments.update_table
+    if table:
+        check_writable(table)
+    earlier = earlier_rows(table) if arguments.update_table else {}
+    reference = arguments.reference or (store.reference if store.reference.exists() else None)
+    known = KnownValues(*filter(None, [reference, arguments.update_table]))
+    runs = _planned(arguments)
     if not runs and store.is_empty():
         raise InputError(f"{store.folder} holds no results yet: name a suite, such as quick")
+    proved = {problem for problem, row in earlier.items() if row["status"] == "optimal"}
+    runs = [run for run in runs if (run.fingerprint, run.setting.sense) not in proved]
+    if not runs and store.is_empty():
+        print(f"{table} has the optimum of each of these instances", file=sys.stderr)
+        return 0
     with store.locked():
         if arguments.reference:
             write_whole(store.reference, read_text(arguments.reference))
@@ -84,10 +105,28 @@ def run(arguments: Namespace) -> int:
         if not (records := store.records()):
             return 130
         report = Report(records, known)
-        _publish(report, store.folder)
-    if arguments.write_table and complete and not report.flags:
-        write_whole(arguments.write_table, best_known_table(records))
+        written = publish(report, store.folder, arguments.pdf)
+    # An update loses nothing, so it need not wait for the remaining runs.
+    if table and not report.flags and (complete or arguments.update_table):
+        write_whole(table, best_known_table(records, earlier))
+    print_report(report)
+    print(f"wrote {', '.join(written)} in {store.folder}", file=sys.stderr)
     return 1 if report.flags else 0 if complete else 130
+
+
+def _planned(arguments: Namespace) -> list[Planned]:
+    commands = _commands(arguments.command)
+    suites = [_adjusted(suite, arguments) for suite in suites_named(arguments.suites)]
+    options = ["plain"] * arguments.plain + [f"solver-option={x}" for x in arguments.solver_option]
+
+    def extended(word: str) -> str:
+        is_outside = mode_of(configurations_named([word], commands)[0].keywords)
+        return ",".join([word, *options]) if is_outside else word
+
+    wanted = [replace(s, configurations=list(map(extended, s.configurations))) for s in suites]
+    if options and wanted == suites:
+        raise InputError("--plain and --solver-option need an outside solver, as in -c sparse/cbc")
+    return plan(wanted, commands, local=not arguments.scheduler)
 
 
 def _adjusted(suite: Suite, arguments: Namespace) -> Suite:
@@ -97,6 +136,7 @@ def _adjusted(suite: Suite, arguments: Namespace) -> Suite:
         for key, value in shared.reading_keywords(arguments).items()
         if value is not getattr(Reading, key)
     }
+    reading |= {key: value for key in FILE_OPTIONS if (value := getattr(arguments, key))}
     cases = [
         case._replace(senses=tuple(arguments.senses or case.senses), reading=case.reading | reading)
         for case in suite.cases
@@ -156,16 +196,3 @@ def _progress(done: int, total: int) -> Iterator[Callable[[Record], None]]:
             console.out(printable(line, 200), highlight=False)
 
         yield show
-
-
-def _publish(report: Report, folder: Path) -> None:
-    write_whole(folder / "runs.csv", report.runs_csv())
-    write_whole(folder / "summary.csv", report.summary_csv())
-    write_whole(folder / "report.html", page(report))
-    print("\n".join([report.verdict, *report.flags]))
-    for section in report.sections:
-        print(f"\n== {printable(section.setting.suite, 100)}: {section.conditions}")
-        for table in section.runs(), section.summary():
-            print_table(table.columns, table.cells(), list(filter(table.is_text, table.columns)))
-    print("\n".join(report.circumstances()))
-    print(f"wrote report.html, runs.csv and summary.csv in {folder}", file=sys.stderr)

@@ -23,7 +23,7 @@ from milp.io.tree_objects import array_tree, networkx_tree
 from milp.results.hierarchy import FORMAT_VERSION, Hierarchy
 
 # One number a line, perhaps under a title, or all on one line, or as a JSON list.
-_COLUMN = re.compile(r"(?:[A-Za-z#].*+\n)?((?:[ \t]*+[-+.\de]++[ \t]*+(?:\n++|\Z))++)")
+_COLUMN = re.compile(r"(?:[A-Za-z#].*+\n)?((?:[ \t]*+[-+.\de]++[ \t]*+(?:\n++|\Z))+)")
 _ROW = re.compile(r"\[([-+.\de,\s]++)\]|([-+.\de, \t]++)")
 
 

@@ -11,8 +11,9 @@ from pathlib import Path
 import pytest
 from bs4 import BeautifulSoup
 
+from milp.bench.best_known import best_known_table, earlier_rows
 from milp.bench.charts import charts_of
-from milp.bench.known import KnownValues
+from milp.bench.known import BEST_KNOWN, KnownValues
 from milp.bench.report import Report
 from milp.bench.store import Store
 
@@ -97,7 +98,7 @@ def test_charts_plot_times_ratios_and_gaps(contest):
     cactus, profile, gaps = charts_of(Report(contest, KnownValues()).sections[0])
     assert cactus.values["slow"] == [8, 10, INFINITY]
     assert (profile.values["fast"], profile.values["slow"]) == ([1, 1, 1], [8, 2, INFINITY])
-    assert gaps.values["slow"] == [0, 0, 0.4]
+    assert gaps.values["slow"] == [0, 0, 40]
 
 
 @pytest.mark.parametrize(
@@ -160,6 +161,33 @@ def test_only_certificates_make_a_value_optimal(bench, record):
     assert values == [("10", "10", "optimal"), ("20", "25", "open"), ("30", "", "open")]
 
 
+def test_an_update_keeps_the_better_of_each_figure(bench, record):
+    header = "instance,sense,n,m,cost,bound,status,fingerprint,format_version\n"
+    rows = [f"{name},minimize,24,30,20,15,open,of {name},1\n" for name in "abcd"]
+    Path("table.csv").write_text(header + "".join(rows))
+    certified = {"evidence": "checked certificate"}
+    records = [
+        record("a", "certify", 1, 18, 18, **certified),
+        record("b", "certify", 1, 21, 16, **certified),
+        record("c", "default", 1, 19, 19, evidence="exact arithmetic"),
+        record("e", "certify", 1, 9, 8, **certified),
+    ]
+    keep(bench, records)
+    assert bench("--update-table", "table.csv") == 0
+    after = rows_of("table.csv")
+    values = [" ".join(row[key] for key in ("cost", "bound", "status")) for row in after]
+    assert values == ["18 18 optimal", "20 16 open", "19 15 open", "20 15 open", "9 8 open"]
+    keep(bench, [record("d", "certify", 1, 25, 21, **certified)])
+    assert bench("--update-table", "table.csv") == 1 and rows_of("table.csv") == after
+
+
+def test_an_update_skips_what_the_table_has_proved(bench):
+    shutil.copy(BEST_KNOWN, "table.csv")
+    assert bench("karate", "-c", "certify", "--update-table", "table.csv") == 0
+    assert not bench.stored() and "has the optimum" in bench.err
+    assert best_known_table([], earlier_rows(BEST_KNOWN)) == BEST_KNOWN.read_text()
+
+
 def test_a_newer_or_damaged_result_is_named(bench, contest):
     keep(bench, contest[:1])
     (path,) = bench.folder.glob("runs/*.json")
@@ -176,7 +204,7 @@ NAMES = ["=1+1", "<img src=x onerror=document.write(1)>", "</table><script>x()</
 @pytest.fixture
 def hostile(bench, record):
     records = [record(name, "mine", 1, 10, 10) for name in [*NAMES, "\x1b[2J\r=2"]]
-    records.append(record(NAMES[2], "other", 1, 9, 5))
+    records.append(record(NAMES[2], NAMES[3], 1, 9, 5))
     keep(bench, [replace(r, setting=replace(r.setting, suite=NAMES[1])) for r in records])
     assert bench() == 1
 
@@ -203,3 +231,4 @@ def test_names_stay_text_in_a_browser(bench, hostile, tmp_path):
     assert set(NAMES) <= {cell.text for cell in page.select("td")}
     assert page.h2.text == NAMES[1] and NAMES[2] in page.select_one("h1 + .failed").text
     assert len(page.select("figure svg")) == 3
+    assert all(NAMES[3] in chart.text for chart in page.select("figure svg"))

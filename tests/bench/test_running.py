@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 from oracles import optimum, random_matrix
 
+import milp
 from milp.core.options import available_cores
 
 TREE = "((1,2),(3,4));"  # of path:4, which it costs 8
@@ -30,7 +31,7 @@ def only_commands():
     return "four.toml"
 
 
-def test_every_exact_entrant_finds_the_optimum_in_both_senses(bench):
+def test_every_exact_solver_finds_the_optimum_in_both_senses(bench):
     matrices = {kind: random_matrix(3, 7, kind, 0.8) for kind in ("integer", "real", "negative")}
     Path("graphs").mkdir()
     for kind, matrix in matrices.items():
@@ -62,6 +63,51 @@ def test_peers_score_as_their_own_libraries_trees_do(bench):
     for name, tree in trees.items():
         expected = dasgupta_cost(matrix, tree) * matrix.sum() / 2
         assert answers[name]["cost"] == pytest.approx(expected)
+
+
+def test_ward_clusters_the_standardized_rows(bench):
+    from scipy.cluster.hierarchy import ward
+    from scipy.stats import zscore
+
+    rows = np.random.default_rng(0).random((30, 3)) * [1, 10, 1000]
+    np.save("rows.npy", rows)
+    assert bench("rows.npy", "--features", "rbf", "-c", "ward", "--threads", 1) == 0
+    expected = milp.score(rows, ward(zscore(rows)), features="rbf")
+    assert bench.answers()["ward"]["cost"] == pytest.approx(expected)
+
+
+def test_plain_runs_and_solver_options_reach_the_outside_solvers_alone(bench):
+    words = "prisms:1", "-c", "average", "-c", "triplet/highs", "--threads", 1
+    assert bench(*words) == bench(*words, "--plain", "--solver-option", "presolve=off") == 0
+    answers = bench.answers()
+    assert answers["triplet/highs"]["details"]["assisted"] and len(answers) == 3
+    plain = answers["triplet/highs,plain,solver-option=presolve=off"]
+    assert (plain["outcome"], plain["cost"], plain["details"]["assisted"]) == ("optimal", 48, False)
+    assert {"nodes", "root_bound"} <= plain["details"].keys()
+    (log,) = bench.folder.glob("runs/*plain*.log")
+    assert "HiGHS" in log.read_text()
+
+
+def test_vertex_weights_and_required_clusters_make_other_problems(bench):
+    Path("study").mkdir()
+    Path("study/weights.csv").write_text("0,0.3333333333\n1,1\n2,2\n3,1\n4,5\n")
+    Path("study/ends.nwk").write_text("((0,4),1);")
+    Path("study/x.toml").write_text(
+        'instances = ["path:5", {graph = "path:5", vertex_weights = "weights.csv"}, '
+        '{graph = "path:5", require = "ends.nwk"}]'
+    )
+    assert bench("study/x.toml", "-cdefault", "-crecurrence", "-caverage", "--threads", 1) == 0
+    runs = sorted(bench.stored(), key=lambda run: run["order"])
+    assert [run["answer"]["outcome"] for run in runs] == [
+        *("optimal", "optimal", "feasible"),
+        *("optimal", "refused", "feasible"),
+        *("optimal", "refused", "refused"),
+    ]
+    assert len({run["fingerprint"] for run in runs}) == 3
+    assert runs[3]["setting"]["instance"] == "path:5 (vertex_weights=weights.csv)"
+    matrix = np.eye(5, k=1) + np.eye(5, k=-1)
+    best = optimum(matrix, False, np.array([0.3333333333, 1, 2, 1, 5]))
+    assert runs[3]["answer"]["cost"] == pytest.approx(best)
 
 
 def test_a_command_gets_the_graph_and_the_settings(bench):

@@ -6,10 +6,12 @@ from pathlib import Path
 import pytest
 from oracles import optimum
 
+from milp.bench.configurations import configurations_named
 from milp.bench.known import BEST_KNOWN
 from milp.bench.plan import plan
 from milp.bench.sources import graph_of
 from milp.bench.suites import shipped_names, suites_named
+from milp.core.errors import InputError
 from milp.core.problem import integer_problem
 
 
@@ -53,6 +55,35 @@ def test_a_folder_skips_what_is_no_graph_and_says_so(caplog):
     assert "skipped mine/b.gml" in caplog.text
 
 
+def test_a_folder_with_a_shipped_suites_name_is_not_passed_over():
+    Path("dense").mkdir()
+    shipped = len(planned("dense"))
+    Path("dense/g.txt").write_text("a b\n")
+    with pytest.raises(InputError, match=r"\./dense for yours, or dense\.toml"):
+        planned("dense")
+    assert (len(planned("./dense")), len(planned("dense.toml"))) == (1, shipped)
+    Path("quick/runs").mkdir(parents=True)
+    Path("quick/runs.csv").write_text("a,b\n")
+    assert len(planned("quick")) > 1, "a folder of results is no rival"
+
+
+def test_a_configuration_takes_the_options_of_solve():
+    words = "sparse/cbc, plain,threads=2,solver-option=a=1,solver_option=b=2", "branch,gap=0.1"
+    outside, inside = configurations_named(words, {})
+    assert (outside.name, outside.threads) == (
+        "sparse/cbc,plain,solver-option=a=1,solver_option=b=2",
+        2,
+    )
+    assert (outside.keywords["plain"], outside.keywords["solver_option"]) == (True, ["a=1", "b=2"])
+    assert inside.keywords == {"method": "branch", "gap": 0.1}
+
+
+def test_ward_is_a_peer_on_features_alone():
+    for graph, count in ("iris:9:1", 8), ("karate", 7):
+        Path("x.toml").write_text(f'instances = ["{graph}"]\nconfigurations = ["peers"]')
+        assert len(planned("x.toml")) == count
+
+
 def test_files_of_one_name_go_by_their_folders():
     for weight, folder in enumerate("ab", 1):
         Path(folder).mkdir()
@@ -85,6 +116,14 @@ def test_a_suite_file_finds_its_files_beside_itself():
         (["quik"], "", "no suite, folder, file or built-in"),
         (["karate", "-c", "simplex"], "", "unknown configuration 'simplex'"),
         (["karate", "-c", "default,branch"], "", "give each its own -c"),
+        (["karate", "-c", "default,log=x"], "", "one of the options"),
+        (["karate", "-c", "default,gap=wide"], "", "gap takes a number"),
+        (["karate", "-c", "branch,plain"], "", "goes with method milp"),
+        (["karate", "-c", "average,gap=0.1"], "", "no option but threads"),
+        (["karate", "-c", "sparse/highs,solver-option=nope=1"], "", "highs has no option 'nope'"),
+        (["karate", "--plain"], "", "need an outside solver"),
+        (["karate", "--update-table", "x.toml"], "instance,cost\na,1\n", "cannot be updated"),
+        (["x.toml"], "instances = [{header = true}]", "needs a name"),
         (["karate", "--threads", "1000"], "", "need as many cores"),
         (["karate", "--time-limit", "inf"], "", "finite time limit"),
         (["karate", "--memory-limit", "0"], "", "positive GiB"),

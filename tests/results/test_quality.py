@@ -12,6 +12,7 @@ from sknetwork import hierarchy
 
 from milp.api.scoring import evaluate
 from milp.cli.main import main
+from milp.core.errors import InputError
 
 
 def graph_of(matrix):
@@ -66,6 +67,21 @@ def test_figures_agree_with_scikit_network(seed):
     q -= twice[merges[:, :2].astype(int)].sum(axis=1)
     theirs = p[p > 0] @ np.log(p[p > 0] / q[p > 0])
     assert figures["tree_sampling_divergence"] == pytest.approx(theirs - math.log(2), abs=1e-5)
+
+
+def test_vertex_weights_count_in_the_cost_and_the_revenue():
+    matrix = random_matrix(0, 20, "real", 0.5)
+    merges = linkage(np.random.default_rng(0).random((20, 2)))
+    figures = evaluate(graph_of(matrix), merges, vertex_weights="degree")
+    expected = hierarchy.dasgupta_cost(matrix, merges, weights="degree")
+    assert figures["normalized_cost"] == pytest.approx(expected)
+    assert figures["revenue"] + figures["cost"] == pytest.approx(matrix.sum() ** 2 / 2)
+
+
+def test_a_scored_tree_must_have_the_required_clusters():
+    assert evaluate("path:4", "((0,1),(2,3));", require="((0,1),2);")["revenue"] == 4
+    with pytest.raises(InputError, match="required cluster"):
+        evaluate("path:4", "((0,2),(1,3));", require="((0,1),2);")
 
 
 def test_undefined_figures_are_none():

@@ -19,6 +19,8 @@ def prepare(keywords: dict[str, Any]) -> None:
 def answer(job: Job) -> Answer:
     if job.instance.n > MAX_ORDER:
         raise InputError(f"it takes at most {MAX_ORDER} vertices")
+    if job.instance.has_vertex_weights or job.instance.required is not None:
+        raise InputError("it takes no vertex weights and no required clusters")
     started = time.monotonic()
     problem, units = integer_problem(job.instance, job.setting.sense)
     cost, parent = optimal_tree(problem.matrix())

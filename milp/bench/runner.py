@@ -9,8 +9,8 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
-from milp.bench.entrants import entrant_named
 from milp.bench.runs import Answer, Job
+from milp.bench.solvers import solver_named
 from milp.core.errors import InputError, VerificationError
 from milp.runtime import clock
 from milp.runtime.memory import resident_bytes
@@ -35,7 +35,7 @@ def run_forked(job: Job, cores: list[int], channel: Channel) -> int:
     residents = set(threading.enumerate())
     # A failure here comes again in the child, where it is recorded.
     with suppress(Exception):
-        entrant_named(job.entrant).prepare(job.keywords)
+        solver_named(job.solver).prepare(job.keywords)
     for thread in set(threading.enumerate()) - residents:
         thread.join(GRACE_SECONDS)  # it could hold a lock that the child would inherit
     gc.freeze()  # or the child's collections would copy the pages that it shares
@@ -50,7 +50,7 @@ def run_forked(job: Job, cores: list[int], channel: Channel) -> int:
 
 def memory_of(job: Job, pid: int) -> int:
     """A user's command is not charged for the process that runs it."""
-    return resident_bytes(pid, itself=job.entrant != "command")
+    return resident_bytes(pid, itself=job.solver != "command")
 
 
 def _perform(job: Job, cores: list[int], channel: Channel) -> None:
@@ -69,7 +69,7 @@ def _perform(job: Job, cores: list[int], channel: Channel) -> None:
 
 def _answer(job: Job) -> Answer:
     try:
-        return entrant_named(job.entrant).answer(job)
+        return solver_named(job.solver).answer(job)
     except (InputError, ImportError) as error:
         return Answer("refused", str(error))
     except VerificationError as error:

@@ -8,5 +8,5 @@ from importlib import import_module
 from types import ModuleType
 
 
-def entrant_named(name: str) -> ModuleType:
+def solver_named(name: str) -> ModuleType:
     return import_module(f"{__name__}.{name}")

@@ -1,10 +1,13 @@
 """`milp.solve`, with any method, model and solver."""
 
+import tempfile
 from functools import cache
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 from milp.api.solving import solve
+from milp.bench.configurations import mode_of
 from milp.bench.runs import Answer, Job
 from milp.mip.backends import DEFAULT_SOLVER, backend_named
 from milp.results.result import Result
@@ -22,7 +25,7 @@ _WARM_UPS = (
 def prepare(keywords: dict[str, Any]) -> None:
     _warm_up()
     # Outside solvers are loaded but not run: their thread pools would not survive a fork.
-    if "solver" in keywords or keywords.get("method") == "milp":
+    if mode_of(keywords):
         import_module("milp.methods.milp")
         backend_named(keywords.get("solver", DEFAULT_SOLVER))
 
@@ -34,7 +37,12 @@ def _warm_up() -> None:
 
 
 def answer(job: Job) -> Answer:
-    return answer_of(solve(job.instance, **solve_keywords(job)))
+    if not mode_of(job.keywords):
+        return answer_of(solve(job.instance, **solve_keywords(job)))
+    with tempfile.TemporaryDirectory() as folder:
+        log = Path(folder, "log")
+        result = solve(job.instance, log=log, **solve_keywords(job))
+        return answer_of(result, log=log.read_text(errors="replace") if log.exists() else "")
 
 
 def solve_keywords(job: Job) -> dict[str, Any]:

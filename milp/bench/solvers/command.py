@@ -26,6 +26,8 @@ def prepare(keywords: dict[str, Any]) -> None:
 
 
 def answer(job: Job) -> Answer:
+    if job.instance.has_vertex_weights or job.instance.required is not None:
+        raise InputError("a Matrix Market file holds no vertex weights and no required clusters")
     with workspace() as space:
         graph, output, errors = (space.folder / name for name in ("graph.mtx", "out", "err"))
         _write_matrix_market(job.instance, graph)

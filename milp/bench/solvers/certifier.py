@@ -5,8 +5,8 @@ import time
 from pathlib import Path
 
 import milp
-from milp.bench.entrants.product import answer_of, prepare, solve_keywords
 from milp.bench.runs import Answer, Job
+from milp.bench.solvers.product import answer_of, prepare, solve_keywords
 
 __all__ = ["answer", "prepare"]
 

@@ -22,13 +22,26 @@ def _linkage(job: Job, method: str) -> Floats:
     from scipy.cluster.hierarchy import linkage
 
     graph, n = job.instance, job.instance.n
-    if n > MAX_LINKAGE_ORDER:
-        raise InputError(f"it takes at most {MAX_LINKAGE_ORDER:,} vertices")
+    _check_order(n)
     distances = np.zeros(n * (n - 1) // 2)
     pairs = graph.tails * (2 * n - graph.tails - 3) // 2 + graph.heads - 1
     distances[pairs] = graph.weights if job.setting.sense == "maximize" else -graph.weights
     distances -= distances.min()
     return linkage(distances, method)
+
+
+def _ward(job: Job) -> Floats:
+    from scipy.cluster.hierarchy import ward
+
+    if job.instance.points is None:
+        raise InputError("it needs a table of features: see --features")
+    _check_order(job.instance.n)
+    return ward(job.instance.points)
+
+
+def _check_order(n: int) -> None:
+    if n > MAX_LINKAGE_ORDER:
+        raise InputError(f"it takes at most {MAX_LINKAGE_ORDER:,} vertices")
 
 
 def _network(job: Job, algorithm: str, **options: Any) -> Floats:
@@ -48,9 +61,10 @@ _NETWORK_PEERS = {
     "paris-uniform": partial(_network, algorithm="Paris", weights="uniform", reorder=False),
     "louvain": partial(_network, algorithm="LouvainHierarchy"),
 }
-PEERS: dict[str, Callable[[Job], Floats]] = _NETWORK_PEERS | {
-    method: partial(_linkage, method=method)
-    for method in ("average", "weighted", "complete", "single")
+PEERS: dict[str, Callable[[Job], Floats]] = {
+    **_NETWORK_PEERS,
+    **{way: partial(_linkage, method=way) for way in ("average", "weighted", "complete", "single")},
+    "ward": _ward,
 }
 
 
@@ -64,6 +78,8 @@ def prepare(keywords: dict[str, Any]) -> None:
 def answer(job: Job) -> Answer:
     if job.instance.n < 2:
         raise InputError("it needs two vertices")
+    if job.instance.required is not None:
+        raise InputError("it cannot keep required clusters")
     started = time.monotonic()
     linkage = PEERS[job.keywords["peer"]](job)
     seconds = time.monotonic() - started
