@@ -120,8 +120,7 @@ def _runs(suite: Suite, commands: Mapping[str, str], threads: int, local: bool) 
 def _readable(cases: Sequence[Case]) -> Iterator[_Problem]:
     for case in cases:
         try:
-            for senses in [(sense,) for sense in case.senses] or [()]:
-                yield _problem(case._replace(senses=senses))
+            yield from map(_problem, [case._replace(senses=(s,)) for s in case.senses] or [case])
         except InputError as error:
             if not case.optional:
                 raise

@@ -141,8 +141,10 @@ def _from_file(path: Path, including: tuple[Path, ...]) -> Suite:
         if path.resolve() in including:
             raise InputError("it includes itself")
         keys = _checked_keys(text)
-        reading = _located(keys.pop("reading", {}), path.parent)
-        common = {"senses": tuple(keys.pop("senses", ())), "reading": reading}
+        common: dict[str, Any] = {
+            "senses": tuple(keys.pop("senses", ())),
+            "reading": _located(keys.pop("reading", {}), path.parent),
+        }
         cases = []
         for entry in keys.pop("instances", []):
             own = _located(entry, path.parent) if isinstance(entry, dict) else {"graph": entry}
@@ -162,9 +164,9 @@ def _from_file(path: Path, including: tuple[Path, ...]) -> Suite:
 
 def _located(options: dict[str, Any], home: Path) -> dict[str, Any]:
     """The paths among a suite's options start from its own folder."""
-    words = {key: options[key] for key in FILE_OPTIONS if isinstance(options.get(key), str)}
-    found = {key: str(home / word) for key, word in words.items() if os.path.isfile(home / word)}  # noqa: PTH113 (Path raises on long text)
-    return options | found
+    paths = {key: str(home / options[key]) for key in FILE_OPTIONS if type(options.get(key)) is str}
+    # The others are "degree" or Newick, and `Path.is_file` would raise on long text.
+    return options | {key: path for key, path in paths.items() if os.path.isfile(path)}  # noqa: PTH113
 
 
 def _checked_keys(text: str) -> dict[str, Any]:
