@@ -37,3 +37,22 @@ def test_similarities_and_a_largest_size():
 
 def test_negative_jobs_count_down_from_all_cores():
     assert DasguptaClustering(n_jobs=-2).fit([[0], [1], [9]]).labels_.tolist() == [0, 0, 1]
+
+
+@pytest.mark.parametrize("neighbors", [None, 11])
+def test_a_distance_threshold_in_the_units_of_the_data(neighbors):
+    points, _ = make_blobs(12, centers=[[0, 0], [900, 0], [0, 90]], random_state=0)
+    options = {"n_clusters": None, "distance_threshold": 50, "metric": "euclidean"}
+    ours = DasguptaClustering(**options, n_neighbors=neighbors).fit(points)
+    theirs = AgglomerativeClustering(**options, linkage="average").fit(points)
+    assert ours.n_clusters_ == 3 and adjusted_rand_score(ours.labels_, theirs.labels_) == 1
+    assert ours.distances_[-2:] == pytest.approx(theirs.distances_[-2:])
+
+
+def test_vertex_weights_and_required_clusters():
+    matrix, weights = random_matrix(1, 8, "integer", 0.6), np.arange(1, 9)
+    fitted = DasguptaClustering(
+        3, metric="precomputed_similarity", vertex_weights=weights, require="((0,7),1);"
+    ).fit(matrix)
+    assert fitted.cost_ == optimum(matrix, False, weights, [{0, 7}])
+    assert fitted.labels_[0] == fitted.labels_[7]

@@ -19,7 +19,7 @@ def hierarchy(data: Any, tree: Any, *, maximize: bool | None = None, **reading: 
 
     Unless `maximize` says otherwise, a result or its JSON keeps the sense that it was solved in.
     """
-    instance = load(data, **reading)
+    instance = load(data, maximize=maximize, **reading)
     given, solved_in = load_saved(tree, instance)
     if maximize is None and solved_in:
         maximize = solved_in == "maximize"

@@ -9,15 +9,16 @@ from milp.cli.main import main
 TUTORIAL = Path(__file__).parents[2] / "docs" / "tutorial.md"
 
 
-def block(language):
-    return re.search(f"```{language}\n(.*?)```", TUTORIAL.read_text("utf-8"), re.S)[1]
-
-
 def test_the_tutorial(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    Path("calls.csv").write_text(block("csv"))
-    for command in block("sh").splitlines():
-        assert main(command.split()[1:]) == 0
-    outcome = doctest.testfile(str(TUTORIAL), module_relative=False, encoding="utf-8")
-    assert outcome.attempted and not outcome.failed
-    assert Path("tree.png").exists() and Path("clusters.csv").exists()
+    names, runner = {}, doctest.DocTestRunner()
+    for language, text in re.findall(r"```(\w+)\n(.*?)```", TUTORIAL.read_text("utf-8"), re.S):
+        if language == "csv":
+            Path("calls.csv").write_text(text)
+        elif language == "sh":
+            assert all(main(command.split()[1:]) == 0 for command in text.splitlines())
+        else:
+            examples = doctest.DocTestParser().get_doctest(text, names, "tutorial", None, 0)
+            assert not runner.run(examples, clear_globs=False).failed
+            names = examples.globs
+    assert runner.tries and Path("wine.png").exists() and Path("clusters.csv").exists()

@@ -25,7 +25,7 @@ class Communities:
         edges = triu(graph)
         merges = tree.layout.ancestors(edges.row, edges.col)
         self._inside = np.bincount(merges, 2 * edges.data, len(tree.parent)).astype(float)
-        self._volume = np.bincount(self.leaves, self.degrees, len(tree.parent))
+        self._volume = np.bincount(self.leaves, self.degrees, len(tree.parent)).astype(float)
         for sums in (self._inside, self._volume):
             _sum_upward(self._children, sums)
         self._found: dict[float, Ints] = {}
@@ -48,7 +48,7 @@ class Communities:
         return without_gaps(moved(self.graph, self.degrees, labels, resolution))
 
     def volumes(self, labels: Ints) -> Floats:
-        return np.bincount(labels + 1, self.degrees)[1:]
+        return np.bincount(labels + 1, self.degrees)[1:].astype(float)
 
     def links(self, labels: Ints) -> csr_array:
         """The weight between each two communities, and twice that inside each."""

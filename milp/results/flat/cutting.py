@@ -118,7 +118,7 @@ def _sizable(communities: Communities, labels: Ints, count: int) -> int:
     if labels.max() == UNPLACED:
         return 0
     volumes = communities.volumes(labels)
-    typical = np.average(volumes, weights=volumes)
+    typical = float(np.average(volumes, weights=volumes))
     return int((volumes >= _CRUMB * min(communities.total / count, typical)).sum())
 
 
