@@ -4,6 +4,14 @@ from milp.lp import relaxation
 from milp.methods import branch
 
 
+@pytest.fixture(autouse=True, scope="session")
+def own_signing_key(tmp_path_factory):
+    """Checkpoints are signed with a key, which tests must not leave in the user's home."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
+        yield
+
+
 @pytest.fixture
 def small_tables(monkeypatch):
     """Method branch then takes even small graphs through the LP and the splits."""

@@ -8,6 +8,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
 
+from milp.api.long_runs import equipped
 from milp.check.units import counts_as_optimal
 from milp.core.builder import made_binary
 from milp.core.errors import VerificationError
@@ -64,7 +65,7 @@ def solve(
     check_parameters(options)
     run = started_run(instance, maximize, options)
     if options.log is not None:
-        check_distinct(options.log, data, options.start, *reading.values())
+        check_distinct(options.log, data, options.start, options.checkpoint, *reading.values())
         write_whole(options.log, "")
     supervise(instance, run, Hooks(progress, stop, interim))
     return verified_result(instance, run)[0]
@@ -84,16 +85,17 @@ def started_run(instance: Instance, maximize: bool | None, options: Options, *gi
 
 def supervise(instance: Instance, run: Run, hooks: Hooks) -> None:
     """The method works in a thread, so that this one can always answer the clock and Ctrl-C."""
-    working = in_background(partial(_work, run, method_named(run.options.method)))
-    try:
-        _watch(instance, run, working, hooks)
-    except KeyboardInterrupt:
-        run.stop("interrupted")
-    finally:
-        if working.done() and isinstance(working.exception(), MemoryError):
-            run.stop("memory_limit")
-        run.stop("finished")
-        wait([working], GRACE_SECONDS)
+    with equipped(instance, run):
+        working = in_background(partial(_work, run, method_named(run.options.method)))
+        try:
+            _watch(instance, run, working, hooks)
+        except KeyboardInterrupt:
+            run.stop("interrupted")
+        finally:
+            if working.done() and isinstance(working.exception(), MemoryError):
+                run.stop("memory_limit")
+            run.stop("finished")
+            wait([working], GRACE_SECONDS)
     if working.done():
         with suppress(MemoryError):
             working.result()

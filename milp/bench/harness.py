@@ -6,11 +6,11 @@ from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExec
 from itertools import islice
 from typing import Any
 
-from milp.bench.cluster import connected, task_is_cancelled
 from milp.bench.performing import perform, retire_runners
 from milp.bench.plan import Planned, jobs_of
 from milp.bench.runs import Answer, Record
 from milp.core.options import available_cores
+from milp.runtime.cluster import connected, task_is_cancelled
 
 # Runs that wait at the scheduler beyond those at work, so that a cluster that adapts sees demand.
 BACKLOG = 16

@@ -47,19 +47,16 @@ class Pool(Protocol):
     @property
     def overhead(self) -> int: ...
 
-    def submit(self, subproblem: Any) -> Future[Any]: ...
+    def solve(self, subproblem: Subproblem, workers: Workers) -> Any:
+        """Called on a thread that waits for it. The result is not used once workers are halted."""
 
 
 class Threads(NamedTuple):
-    workers: Workers
+    capacity: int
     overhead: int = 300_000
 
-    @property
-    def capacity(self) -> int:
-        return self.workers.count
-
-    def submit(self, subproblem: Subproblem) -> Future[Any]:
-        return in_background(partial(subproblem.solve, self.workers.at_most(1)))
+    def solve(self, subproblem: Subproblem, workers: Workers) -> Any:
+        return subproblem.solve(workers)
 
 
 @dataclass(slots=True)
@@ -74,7 +71,7 @@ class _Job:
 class Dispatcher:
     """The generators only run under `lock`, so another thread can hold it to read what they share.
 
-    `work` adds up that of the results, and `finished` counts the tasks.
+    `finished` counts the tasks.
     """
 
     def __init__(self, pool: Pool, workers: Workers, lock: threading.Lock) -> None:
@@ -82,7 +79,7 @@ class Dispatcher:
         self._jobs: list[_Job] = []
         self._ready: deque[_Job] = deque()
         self._queued: deque[tuple[_Job, int, Task]] = deque()
-        self._running: dict[Future[Any], tuple[_Job, int, Task]] = {}
+        self._running: dict[Future[Any], tuple[_Job, int]] = {}
         self._done: SimpleQueue[Future[Any]] = SimpleQueue()
         self.finished = 0
 
@@ -105,7 +102,7 @@ class Dispatcher:
         if self.running >= self.pool.capacity or not (self._queued or self._ready):
             with suppress(Empty):
                 future = self._done.get(timeout=patience)
-                job, index, _ = self._running.pop(future)
+                job, index = self._running.pop(future)
                 self._deliver(job, index, future.result())
         elif self._queued:
             self._start(*self._queued.popleft())
@@ -119,8 +116,7 @@ class Dispatcher:
                 job.steps.close()
 
     def wait_for_threads(self) -> None:
-        here = isinstance(self.pool, Threads)
-        wait([f for f, (*_, task) in self._running.items() if here or isinstance(task, Local)])
+        wait(self._running)
 
     def _resume(self, job: _Job) -> None:
         try:
@@ -143,8 +139,8 @@ class Dispatcher:
         elif lone_thread or task.expected_work < self.pool.overhead:
             return self._deliver(job, index, task.solve(self._alone))
         else:
-            future = self.pool.submit(task)
-        self._running[future] = job, index, task
+            future = in_background(partial(self.pool.solve, task, self._alone))
+        self._running[future] = job, index
         return future.add_done_callback(self._done.put)
 
     def _deliver(self, job: _Job, index: int, result: Any) -> None:

@@ -8,6 +8,7 @@ from hashlib import blake2b
 
 from milp.branching.ordering import shape_order
 from milp.branching.records import Part, Record, SetGraph, Split
+from milp.branching.saving import SavedRecords
 from milp.core.arrays import Ints
 from milp.graphs.components import Components
 
@@ -20,11 +21,15 @@ class OutOfRoom(Exception):
 
 
 class Memo:
-    def __init__(self, components: Components, with_proof: bool) -> None:
+    def __init__(
+        self, components: Components, with_proof: bool, saved: SavedRecords | None
+    ) -> None:
         self.with_proof = with_proof
         self.sets_met = 0
         self._components = components
         self._records: dict[bytes, Record] = {}
+        self._saved = saved
+        self._changed: set[Record] = set()
         self._stored = 0
 
     def graph_of(self, vertices: Ints) -> SetGraph:
@@ -40,11 +45,14 @@ class Memo:
             digest.update(weights[positions].data)
             key = digest.digest()
             if key not in self._records:
-                self._records[key] = Record(key, vertices[positions])
-                self._stored += RECORD_BYTES
-                self.sets_met += 1
+                self._add(Record(key, vertices[positions]))
             parts.append(Part(self._records[key], positions))
         return tuple(parts)
+
+    def _add(self, record: Record) -> None:
+        self._records[record.key] = record
+        self._stored += RECORD_BYTES + (self._saved.restore(record) if self._saved else 0)
+        self.sets_met += 1
 
     def parts_of(self, record: Record, split: Split) -> tuple[Part, ...]:
         if not split.parts:
@@ -54,6 +62,14 @@ class Memo:
     def note_change(self, record: Record, added_bytes: int = 0) -> None:
         """To be called when a record's bounds have moved, or it holds more."""
         self._stored += added_bytes
+        if self._saved:
+            self._changed.add(record)
+
+    def save(self) -> None:
+        """Hand what has changed to the checkpoint, if there is one."""
+        if self._saved:
+            self._saved.store(record for record in self._changed if record.key in self._records)
+            self._changed.clear()
 
     def make_room(self) -> None:
         if self._stored <= MAX_STORED_BYTES:
@@ -67,11 +83,14 @@ class Memo:
         for record in spare[room // RECORD_BYTES :]:
             if record not in in_hand:
                 del self._records[record.key]
+                if self._saved:
+                    self._saved.remove(record)
         for record in spare:
             if branching := record.schedule.branching:
                 room -= branching.nbytes
                 if room < 0 or record.key not in self._records:
                     record.schedule.branching = None
+                    self.note_change(record)
                 # Letting go of the sides lets the forgotten ones be freed.
                 for split in branching.splits:
                     split.floor, split.parts = split.bound, ()

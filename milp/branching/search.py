@@ -14,10 +14,11 @@ import numpy as np
 
 from milp.branching.choice import Choice
 from milp.branching.descent import Descent, Effort
-from milp.branching.dispatch import Dispatcher, Local, Pool, Steps, Threads
+from milp.branching.dispatch import Dispatcher, Local, Steps, Threads
 from milp.branching.memo import Memo, OutOfRoom
 from milp.branching.proof import proof_of
 from milp.branching.records import Bounds, Part, Record
+from milp.branching.saving import SavedRecords
 from milp.branching.trees import joined_tree
 from milp.core.arrays import Ints
 from milp.core.problem import Problem
@@ -33,7 +34,7 @@ PASS_STEPS = (1, 2, 4, 16)
 WORK_BETWEEN_TREES = 40_000
 # A thread that has had nothing to do for this long looks for a better tree instead.
 IDLE_SECONDS = 0.02
-REPORT_SECONDS = 0.05
+REPORT_SECONDS, SAVE_SECONDS = 0.05, 1.0
 
 
 @dataclass
@@ -59,10 +60,11 @@ class Search:
         components: Components,
         choice: Choice,
         anneal: Callable[[int], None] | None = None,
-        pool: Pool | None = None,
     ) -> None:
         self._run, self._components, self._choice, self._anneal = run, components, choice, anneal
-        self._memo = Memo(components, run.options.certify)
+        with_proof = run.options.certify
+        saved = run.checkpoint and SavedRecords(run.checkpoint, run.part, with_proof)
+        self._memo = Memo(components, with_proof, saved)
         self._all = []
         for problem, members in zip(components.problems, components.members, strict=True):
             ((record, positions),) = self._memo.parts(members, np.arange(problem.n))
@@ -74,7 +76,8 @@ class Search:
         self._threads = Workers(run.options.threads if large else 1, run.halt)
         # The proof is written on another thread, which must not find a record half changed.
         self._lock = threading.Lock()
-        self._dispatcher = Dispatcher(pool or Threads(self._threads), self._threads, self._lock)
+        pool = run.cluster if run.cluster and large else Threads(self._threads.count)
+        self._dispatcher = Dispatcher(pool, self._threads, self._lock)
         self._descents: list[Descent] = []
         self._adopted: Ints | None = None
         self._attempts = self._work_since_attempt = 0
@@ -84,7 +87,8 @@ class Search:
 
     def solve(self) -> None:
         """Go on until the run is over, or the search has no room to go further."""
-        run, dispatcher, next_report = self._run, self._dispatcher, 0.0
+        run, dispatcher = self._run, self._dispatcher
+        next_report = next_save = 0.0
         self._exchange()
         try:
             # The results of halted tasks are cut short, so none is used.
@@ -94,10 +98,14 @@ class Search:
                 if run.seconds > next_report:
                     self._report_bound()
                     next_report = run.seconds + REPORT_SECONDS * (1 + len(self._all) / 1000)
+                    if run.seconds > next_save:
+                        self._memo.save()
+                        next_save = run.seconds + SAVE_SECONDS
         except OutOfRoom:
             pass
         finally:
             dispatcher.close()
+        self._memo.save()
         self._exchange()
         run.details["sets"] = self._memo.sets_met
         dispatcher.wait_for_threads()

@@ -47,7 +47,7 @@ def _census(arguments: Namespace, maximize: bool) -> "Census":
         graphs = range(last, first - 1, -1)  # an order that is too large is met first
     if not arguments.scheduler:
         return census(graphs, maximize=maximize)
-    from milp.bench.cluster import cluster_map
+    from milp.runtime.cluster import cluster_map
 
     with cluster_map(arguments.scheduler) as map_function:
         return census(graphs, maximize=maximize, map_function=map_function)

@@ -123,6 +123,8 @@ class Options:
                 if self.method not in ("auto", "milp"):
                     raise InputError(f"{flag_of(name)} goes with method milp, not {self.method}")
                 object.__setattr__(self, "method", "milp")
+        if self.scheduler is not None and self.method in ("heuristic", "milp"):
+            raise InputError(f"--scheduler spreads the exact search, not method {self.method}")
         if self.certify and self.method == "milp":
             raise InputError("an outside solver gives no proof to check: certify with method auto")
 

@@ -53,6 +53,7 @@ class Turn(Run):
     def __init__(self, whole: Run, problem: Problem, options: Options) -> None:
         self.whole = whole
         super().__init__(problem, whole.units, options)
+        self.checkpoint, self.cluster = whole.checkpoint, whole.cluster
 
     @property
     def over(self) -> bool:
@@ -154,7 +155,7 @@ class _Rounds:
 
     def _take_turn(self, part: _Part, options: Options) -> None:
         turn = Turn(self._run, self._division.problem(part.number), options)
-        trivial = turn.bound
+        turn.part, trivial = (*self._run.part, part.number), turn.bound
         if part.parent is None:
             turn.offer_tree(self._division.start(part.number))
         else:

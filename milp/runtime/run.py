@@ -3,7 +3,7 @@
 import math
 import threading
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -12,6 +12,10 @@ from milp.core.options import Options
 from milp.core.problem import Problem, Units
 from milp.core.progress import REAL_GAP, Evidence, Progress, StopReason
 from milp.runtime import clock
+
+if TYPE_CHECKING:
+    from milp.runtime.checkpoint import Checkpoint
+    from milp.runtime.cluster_pool import ClusterPool
 
 # Called once at the end of a run: the name of a rule of the checker, and the arrays it reads.
 Proof = Callable[[], tuple[str, dict[str, Ints]]]
@@ -30,6 +34,10 @@ class Run:
         self.method = options.method
         self.details: dict[str, Any] = {}
         self.stop_reason: StopReason | None = None
+        self.checkpoint: Checkpoint | None = None
+        self.cluster: ClusterPool | None = None
+        # Which part of the user's problem this is, and of that part, for the checkpoint.
+        self.part: tuple[int, ...] = ()
         # Kernels cannot read Python objects, so they poll this.
         self.halt = np.zeros(1, np.uint8)
         self._started = clock.now()

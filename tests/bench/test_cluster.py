@@ -9,9 +9,9 @@ from unittest.mock import MagicMock
 import pytest
 from distributed import Client
 
-from milp.bench import cluster
-from milp.bench.cluster import cluster_map
 from milp.core.errors import InputError
+from milp.runtime import cluster
+from milp.runtime.cluster import cluster_map
 
 LOOPBACK = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
 

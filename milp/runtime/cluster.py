@@ -9,6 +9,7 @@ from typing import Any
 
 from milp.core.errors import InputError
 from milp.core.extras import require
+from milp.runtime.release import release
 
 CONNECT_SECONDS = 10
 
@@ -40,7 +41,7 @@ def _check_installed(client: Any) -> None:
         workers = client.run(metadata.version, "hcmilp")
     except ImportError:
         raise InputError("install hcmilp where the Dask scheduler and its workers run") from None
-    ours = metadata.version("hcmilp")
+    ours = release()
     for address, theirs in workers.items():
         if theirs != ours:
             raise InputError(f"the Dask worker at {address} has hcmilp {theirs}: install {ours}")
