@@ -1,6 +1,6 @@
 """The plain O(3ⁿ) recurrence: the baseline that the other exact methods are measured against.
 
-best(S) = min over S = A ⊔ B of |S|·w(A, B) + best(A) + best(B), on one thread, with the weight
+best(S) = min over S = A ⊔ B of π(S)·w(A, B) + best(A) + best(B), on one thread, with the weight
 inside each subset tabulated and each split met once.
 """
 
@@ -14,14 +14,15 @@ from milp.runtime.compiler import kernel
 MAX_ORDER = 26
 
 
-def optimal_tree(matrix: Ints) -> tuple[int, Ints]:
+def optimal_tree(matrix: Ints, vertex_weights: Ints | None = None) -> tuple[int, Ints]:
     """The least cost for a symmetric integer matrix of any signs, and a tree's parent array."""
     n = len(matrix)
     if n > MAX_ORDER:
         raise InputError(f"the plain recurrence takes at most {MAX_ORDER} vertices, not {n}")
     inside, best = subset_weights(matrix), np.zeros(1 << n, np.int64)
     choice = np.zeros(1 << n, np.int32)
-    _fill(inside, best, choice)
+    pi = np.ones(n, np.int64) if vertex_weights is None else np.array(vertex_weights, np.int64)
+    _fill(inside, pi, best, choice)
     builder = TreeBuilder(n)
 
     def build(subset: int) -> int:
@@ -46,11 +47,11 @@ def subset_weights(matrix: Ints) -> Ints:
 
 
 @kernel
-def _fill(inside: Ints, best: Ints, choice: Ints) -> None:
+def _fill(inside: Ints, vertex_weights: Ints, best: Ints, choice: Ints) -> None:
     for subset in range(1, len(best)):
-        size, bits = 0, subset
-        while bits:
-            size, bits = size + 1, bits & (bits - 1)
+        size = 0
+        for vertex in range(len(vertex_weights)):
+            size += vertex_weights[vertex] * (subset >> vertex & 1)
         # The lowest vertex stays out of `part`, so that no split is met twice.
         rest = subset & (subset - 1)
         least, chosen, part = 0, 0, rest
