@@ -13,6 +13,7 @@ _HOMES = {
     "certify": "milp.api.certifying",
     "check_certificate": "milp.api.checking",
     "export": "milp.api.exchange",
+    "formulate": "milp.api.formulating",
     "decode": "milp.api.exchange",
     "normalize": "milp.api.paper",
     "well_behaved": "milp.api.paper",

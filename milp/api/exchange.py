@@ -1,14 +1,12 @@
 """`milp.export` and `milp.decode`: a model for somebody else's solver, and its answer as a tree."""
 
 import json
-import math
-from fractions import Fraction
+import logging
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from milp.api.solving import started_run, verified_result
+from milp.core.arrays import Ints
 from milp.core.errors import InputError
 from milp.core.files import PathLike, check_writable, replacing
 from milp.core.instance import Instance
@@ -16,20 +14,17 @@ from milp.core.options import Options
 from milp.io import load
 from milp.io.source import blaming, label_of, read_text
 from milp.mip.backends.files import WRITERS, Document, solution_values
-from milp.mip.formulations import formulate
-from milp.mip.strengthening import root_of
-from milp.results.result import Result
+from milp.mip.standalone import Standalone
+from milp.parts.required import solve_required
+from milp.results.result import Result, figure
+from milp.runtime.run import Run
 
 FORMAT_VERSION = 1
 RELAXATION_NOTE = (
     "this model is a relaxation: its optimum bounds the best cost, and need not be a tree's cost"
 )
-# Solvers' tolerances are absolute, so weights are moved into this range by a power of ten.
-LARGEST_WEIGHT_RANGE = 1e-2, 1e9
 # Some readers have a limit on the length of a line.
 NAME_WIDTH = 200
-# The most time that goes into the rows of a sparse model.
-ROOT_SECONDS = 20
 
 
 class Exported(NamedTuple):
@@ -51,23 +46,11 @@ def export(
         raise InputError(f"cannot write {path}: a model's name ends in {' or '.join(WRITERS)}")
     check_writable(path)
     instance = load(data, **reading)
-    run = started_run(instance, maximize, Options(threads=1))
-    formulation = formulate(model, run.problem)
-    program = formulation.model()
-    if root := root_of(run, formulation, ROOT_SECONDS):
-        program = program.with_rows(root.wider_rows())
-    factor = _factor(instance) * (1 if run.units.unit > 0 else -1)
-    exported = Exported(
-        model, program.variables, len(program.rows), formulation.relaxation, _plain(factor)
-    )
-    unit = run.units.unit / factor
-    document = Document(
-        comments=_comments(exported, instance),
-        names=formulation.names(),
-        costs=[_plain(unit * cost) for cost in program.costs.tolist()],
-        constant=_plain(unit * program.offset),
-        rows=program.rows,
-    )
+    stated = Standalone(started_run(instance, maximize, Options(threads=1)), model)
+    formulation, rows = stated.formulation, stated.rows()
+    exported = Exported(model, len(stated.costs), len(rows), formulation.relaxation, stated.factor)
+    comments = _comments(exported, instance)
+    document = Document(comments, formulation.names(), stated.costs, stated.constant, rows)
     with replacing(path) as draft, draft.open("w", encoding="ascii") as file:
         file.writelines(writer(document))
     return exported
@@ -79,37 +62,50 @@ def decode(
     """The verified tree in a solver's solution file for an exported model.
 
     Whether the solver proved it best is not in the values, so the bound is only the trivial one.
-    `details["objective"]` is the solution's own objective, as a cost.
+    `details["objective"]` is the solution's own objective, as a cost. A solution of a relaxation
+    may be no tree. Annealing then improves the nearest tree, and `details["repaired"]` says so.
     """
     instance = load(data, **reading)
     run = started_run(instance, maximize, Options(threads=1))
-    formulation = formulate(model, run.problem)
-    program, text = formulation.model(), read_text(solution)
+    stated, text = Standalone(run, model), read_text(solution)
     with blaming(label_of(solution)):
-        values = solution_values(text, formulation.names())
-        if broken := int(program.rows.violated_by(values).sum()):
+        values = solution_values(text, stated.formulation.names())
+        if broken := int(stated.model.rows.violated_by(values).sum()):
             raise InputError(
                 f"these values break {broken:,} rows of the {model} model: "
                 "did the solver find a solution, and for this input?"
             )
-    # The answer is this tree, even if the run's own first tree happens to be better.
-    run.parent = formulation.decode(values)
-    run.cost = run.problem.cost(run.parent)
+    tree = stated.formulation.decode(values)
+    objective = run.units.to_user(stated.model.objective(values))
+    if not stated.formulation.missing_rows(values):
+        return result_of(instance, run, tree, f"{model}/decoded", objective)
+    run.details["repaired"] = True
+    result = result_of(instance, run, _annealed(run, tree), f"{model}/decoded", objective)
+    logging.getLogger("milp").warning(
+        f"this solution, of objective {figure(objective)}, is no tree, since the model is a "
+        f"relaxation. Annealing made one of cost {figure(result.cost)}, with no regard to any rows "
+        "that you added"
+    )
+    return result
+
+
+def result_of(instance: Instance, run: Run, tree: Ints, method: str, objective: float) -> Result:
+    """The answer is this tree, even if the run's own happens to be better."""
+    run.parent, run.cost = tree, run.problem.cost(tree)
     run.history.clear()
-    run.stop_reason, run.method = "finished", f"{model}/decoded"
-    run.details["objective"] = run.units.to_user(program.objective(values))
+    run.stop_reason, run.method = "finished", method
+    run.details["objective"] = objective
     return verified_result(instance, run)[0]
 
 
-def _factor(instance: Instance) -> Fraction:
-    largest = float(np.abs(instance.weights).max(initial=0)) or 1
-    if LARGEST_WEIGHT_RANGE[0] <= largest <= LARGEST_WEIGHT_RANGE[1]:
-        return Fraction(1)
-    return Fraction(10) ** (math.floor(math.log10(largest)) - 3)
+def _annealed(run: Run, tree: Ints) -> Ints:
+    from milp.local_search.anneal import quick_tree
 
-
-def _plain(number: Fraction) -> float:
-    return int(number) if number.denominator == 1 else float(number)
+    # The tree of a solution that breaks rows may lack a required cluster.
+    if run.problem.required is None:
+        run.offer_tree(tree)
+    solve_required(run, quick_tree)
+    return run.parent
 
 
 def _comments(exported: Exported, instance: Instance) -> list[str]:

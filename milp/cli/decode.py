@@ -1,14 +1,11 @@
 """`hcmilp decode`."""
 
-import math
 import sys
 from argparse import ArgumentParser, Namespace
 
 from milp.cli import shared
 from milp.core.errors import InputError
-from milp.core.progress import REAL_GAP
 from milp.mip.formulations import MODELS
-from milp.results.result import figure
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -30,13 +27,6 @@ def run(arguments: Namespace) -> int:
     result = decode(
         instance, arguments.solution, model=arguments.model, maximize=arguments.maximize
     )
-    objective = result.details["objective"]
-    if not math.isclose(objective, result.cost, rel_tol=REAL_GAP):
-        print(
-            f"the solution's objective is {figure(objective)}, but it is no binary tree as it "
-            f"stands; the tree made from it costs {figure(result.cost)}",
-            file=sys.stderr,
-        )
     if result.status != "optimal":
         print("a solution holds no proof, so the bound is only the trivial one", file=sys.stderr)
     shared.report_result(result, arguments)

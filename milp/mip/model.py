@@ -48,6 +48,11 @@ class Constraints:
     def as_equations(self) -> "Constraints":
         return replace(self, equal=np.ones(len(self), bool))
 
+    def widened(self, variables: int) -> "Constraints":
+        """The same rows, in a model with further variables after their own."""
+        parts = self.matrix.data, self.matrix.indices, self.matrix.indptr
+        return replace(self, matrix=sparse.csr_array(parts, (len(self), variables)))
+
     def __len__(self) -> int:
         return len(self.sides)
 

@@ -53,7 +53,7 @@ class Root:
 
         self._run, self._formulation = run, formulation
         self._lp = RootRelaxation(run, formulation.problem, seconds)
-        self.bound = self._lp.bound
+        self.bound, self.variables = self._lp.bound, int(formulation.is_variable.sum())
         self.rows = self._translated(self._lp.rows)
 
     def fixed(self, cost: int) -> tuple[Flags, Ints]:

@@ -60,6 +60,27 @@ def test_a_weak_model_is_branched_on_and_a_strong_one_is_not(solver):
     assert weak.history[0].bound < weak.details["root_bound"] <= strong.details["root_bound"] == 36
 
 
+@pytest.mark.parametrize(("model", "solver"), itertools.product(["triplet", "sparse"], SOLVERS))
+@pytest.mark.parametrize("required", [(), [{0, 3, 4}]])
+def test_vertex_weights_and_required_clusters(model, solver, required):
+    seed = PAIRINGS.index((model, solver))
+    kind = oracles.VERTEX_WEIGHT_KINDS[seed % len(oracles.VERTEX_WEIGHT_KINDS)]
+    matrix, maximize = oracles.random_matrix(seed, 6, "integer", 0.7), seed % 3 == 0
+    pi = oracles.random_vertex_weights(seed, 6, kind)
+    options = {"maximize": maximize, "plain": seed % 2 == 0, "warm_start": False, "threads": 1}
+    result = milp.solve(
+        oracles.instance_of(matrix, pi, required), model=model, solver=solver, **options
+    )
+    assert result.status == "optimal"
+    assert result.cost == pytest.approx(oracles.optimum(matrix, maximize, pi, required), rel=1e-9)
+
+
+def test_the_ultrametric_model_refuses_vertex_weights():
+    graph = oracles.instance_of(oracles.random_matrix(0, 5, "integer", 1), [1, 2, 3, 4, 5])
+    with pytest.raises(milp.InputError, match=r"no vertex weights.*use --model triplet"):
+        milp.solve(graph, model="ultrametric")
+
+
 @every_pairing
 def test_graphs_too_small_for_some_rows(model, solver):
     for n, density in itertools.product((1, 2, 3), (0, 0.6, 1)):

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import highspy
+import numpy as np
 import oracles
 import pulp
 import pytest
@@ -75,6 +76,29 @@ def test_the_commands_say_that_a_sparse_model_is_a_relaxation(tmp_path, capsys):
     result = json.loads(capsys.readouterr().out)
     assert result["details"]["objective"] == objective <= result["cost"]
     assert milp.score("florentine", result["newick"]) == result["cost"]
+
+
+def test_a_solution_that_is_no_tree_is_repaired_and_says_so(tmp_path, caplog):
+    (tmp_path / "solution").write_text("one 1")
+    result = milp.decode("karate", tmp_path / "solution", model="sparse")
+    assert (result.cost, result.status, result.details["repaired"]) == (853, "feasible", True)
+    assert "is no tree" in caplog.text
+
+
+@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("seed", range(4))
+def test_an_exported_model_keeps_vertex_weights_and_required_clusters(tmp_path, model, seed):
+    matrix, maximize = oracles.random_matrix(seed, 6, "integer", 0.5), seed == 3
+    pi = None if model == "ultrametric" else np.random.default_rng(seed).integers(1, 9, 6)
+    required = [[{0, 5}], [{1, 2, 4}, {0, 3}], [{2, 3}, {0, 2, 3, 5}], [{0, 1, 2}]][seed]
+    graph = oracles.instance_of(matrix, pi, required)
+    path, solution = tmp_path / "model.lp", tmp_path / "solution"
+    exported = milp.export(graph, path, model=model, maximize=maximize)
+    objective = round(exported.factor * by_highs(path, solution))
+    result = milp.decode(graph, solution, model=model, maximize=maximize)
+    assert result.cost == oracles.optimum(matrix, maximize, pi, required)
+    assert all(cluster in oracles.clusters_of(result.tree.parent, 6) for cluster in required)
+    assert objective == result.cost or result.details["repaired"]
 
 
 @pytest.mark.parametrize(

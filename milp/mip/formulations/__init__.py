@@ -5,7 +5,8 @@ from math import comb
 from typing import TYPE_CHECKING
 
 from milp.core.errors import InputError
-from milp.core.options import MODELS
+from milp.core.options import MODELS as MODELS
+from milp.core.options import OPTIONS, check_value
 
 if TYPE_CHECKING:
     from milp.core.problem import Problem
@@ -17,17 +18,12 @@ MAX_ROWS = 2_000_000
 
 
 def formulate(name: str, problem: "Problem") -> "Formulation":
-    """Refuses a model that is too large before any of it is built."""
-    if name not in MODELS:
-        raise InputError(f"unknown model {name!r}: choose from {', '.join(MODELS)}")
-    if limit := _limit_passed(name, problem):
-        variables, rows = _size(name, problem)
-        smaller = [f"--model {other}" for other in MODELS if not _limit_passed(other, problem)]
-        instead = ", or ".join([*smaller, "the default method of solve"])
-        raise InputError(
-            f"the {name} model of {problem.n:,} vertices would have {variables:,} variables and "
-            f"{rows:,} rows, past the limit of {limit}: use {instead}"
-        )
+    """Refuses a model that does not fit the problem, before any of it is built."""
+    check_value("model", name, OPTIONS["model"].metadata["kind"])
+    if reason := _refusal(name, problem):
+        fitting = [f"--model {other}" for other in MODELS if not _refusal(other, problem)]
+        instead = ", or ".join([*fitting, "the default method of solve"])
+        raise InputError(f"the {name} model {reason}: use {instead}")
     return _class_named(name)(problem)
 
 
@@ -35,14 +31,25 @@ def _class_named(name: str) -> "type[Formulation]":
     return getattr(import_module(f"milp.mip.formulations.{name}"), name.capitalize())
 
 
-def _limit_passed(name: str, problem: "Problem") -> str | None:
-    if _size(name, problem)[1] > MAX_ROWS:
-        return f"{MAX_ROWS:,} rows"
-    most = _class_named(name).max_vertices
-    return f"{most} vertices" if problem.n > most else None
+def _refusal(name: str, problem: "Problem") -> str | None:
+    model = _class_named(name)
+    if problem.has_vertex_weights and not model.takes_vertex_weights:
+        return "counts leaves, so it takes no vertex weights, and solve needs those for --require"
+    variables, rows = model.size(problem.n, _shifted_edges(problem))
+    if rows > MAX_ROWS or problem.n > model.max_vertices:
+        limit = f"{MAX_ROWS:,} rows" if rows > MAX_ROWS else f"{model.max_vertices} vertices"
+        return (
+            f"of {problem.n:,} vertices would have {variables:,} variables and {rows:,} rows, "
+            f"past the limit of {limit}"
+        )
+    if model.shifted and not problem.can_shift:
+        return "takes no negative weights, and shifting these would overflow"
+    return None
 
 
-def _size(name: str, problem: "Problem") -> tuple[int, int]:
-    least = problem.weights.min(initial=0)
-    edges = comb(problem.n, 2) - int((problem.weights == least).sum()) if least else problem.m
-    return _class_named(name).size(problem.n, edges)
+def _shifted_edges(problem: "Problem") -> int:
+    if not problem.shift:
+        return problem.m
+    pi = problem.vertex_weights.astype(float)
+    cancelled = problem.weights == problem.shift * pi[problem.tails] * pi[problem.heads]
+    return comb(problem.n, 2) - int(cancelled.sum())

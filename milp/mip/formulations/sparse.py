@@ -1,13 +1,14 @@
 """z[e,k] = 1 when k lies under the lowest common ancestor of the edge e. See models/sparse.md."""
 
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from milp.core.arrays import Flags, Ints
 from milp.mip.formulations import build
-from milp.mip.formulations.base import LeafFormulation, names_of
+from milp.mip.formulations.base import LeafFormulation, Variables, names_of
 from milp.mip.model import Constraints, Model
 
 
@@ -28,8 +29,9 @@ class Sparse(LeafFormulation):
         return (vertices != self.problem.tails[:, None]) & (vertices != self.problem.heads[:, None])
 
     def model(self) -> Model:
-        costs = self.problem.weights.repeat(max(self.n - 2, 0))
-        offset = self.problem.offset + 2 * int(self.problem.weights.sum())
+        paid = np.outer(self.problem.weights, self.problem.vertex_weights)
+        costs = paid[self.is_variable]
+        offset = self.problem.offset + int(paid[~self.is_variable].sum())
         return Model(costs, offset, Constraints.none(len(costs)))
 
     def loose_model(self) -> Model:
@@ -46,6 +48,9 @@ class Sparse(LeafFormulation):
     def translated(self, rows: Constraints) -> Constraints:
         kept = self.is_variable.ravel()
         return Constraints.at_least(rows.matrix[:, kept], rows.sides - rows.matrix @ ~kept)
+
+    def joins_first(self, variable: Variables, i: int, j: int, k: int) -> tuple[Any, list[Any]]:
+        return 1 - variable(f"z_{i}_{j}_{k}"), []
 
     def names(self) -> list[str]:
         e, k = np.nonzero(self.is_variable)

@@ -3,12 +3,19 @@
 from functools import cached_property
 from itertools import permutations
 from math import comb, perm
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from milp.core.arrays import Ints
-from milp.mip.formulations.base import LeafFormulation, names_of, subsets, tree_from_sizes
+from milp.mip.formulations.base import (
+    LeafFormulation,
+    Variables,
+    names_of,
+    subsets,
+    tree_from_sizes,
+)
 from milp.mip.model import Constraints, Model
 
 
@@ -34,12 +41,13 @@ class Triplet(LeafFormulation):
         return x
 
     def loose_model(self) -> Model:
-        i, j, _ = self.triplets
+        i, j, k = self.triplets
         one_per_triple = Constraints.alike(
             len(i), np.arange(len(i)).reshape(-1, 3), 1, 1
         ).as_equations()
-        offset = self.problem.offset + self.n * int(self.problem.weights.sum())
-        return Model(-self.problem.matrix()[i, j], offset, one_per_triple)
+        problem = self.problem
+        offset = problem.offset + problem.total_vertex_weight * int(problem.weights.sum())
+        return Model(-problem.matrix()[i, j] * problem.vertex_weights[k], offset, one_per_triple)
 
     def model(self) -> Model:
         """x[ab|c] ≤ x[ab|d] + x[ad|c]: d is outside the cluster of a and b, or inside it."""
@@ -54,6 +62,9 @@ class Triplet(LeafFormulation):
         z = np.flatnonzero(x >= 0)
         to_x = sparse.csr_array((np.full(len(z), -1), (z, x[z])), (len(x), len(self.triplets[0])))
         return Constraints.at_least(rows.matrix @ to_x, rows.sides - rows.matrix.sum(axis=1))
+
+    def joins_first(self, variable: Variables, i: int, j: int, k: int) -> tuple[Any, list[Any]]:
+        return variable(f"x_{i}_{j}_{k}"), []
 
     def names(self) -> list[str]:
         return names_of("x", *self.triplets)

@@ -2,15 +2,18 @@
 
 from functools import cached_property
 from math import comb
+from typing import Any
 
 import numpy as np
 
 from milp.core.arrays import Ints
-from milp.mip.formulations.base import Formulation, names_of, subsets, tree_from_sizes
+from milp.mip.formulations.base import Formulation, Variables, names_of, subsets, tree_from_sizes
 from milp.mip.model import Constraints, Model
 
 
 class Ultrametric(Formulation):
+    takes_vertex_weights = False
+
     @staticmethod
     def size(n: int, m: int) -> tuple[int, int]:
         levels = max(n - 2, 0)
@@ -54,6 +57,23 @@ class Ultrametric(Formulation):
         others = u[~np.eye(n, dtype=bool)].reshape(n, n - 1, levels)
         columns = others.transpose(0, 2, 1).reshape(n * levels, n - 1)
         return Constraints.alike(variables, columns, 1, np.tile(n - self.levels, n))
+
+    def required_rows(self) -> Constraints:
+        """u[ij,t] = 0 where t is the size of the cluster."""
+        i, j, t = self.indices
+        size = np.zeros((self.n, self.n), np.int64)
+        for a, b, cluster in self.required_joins():
+            size[a, b] = len(cluster)
+        return Constraints.alike(len(t), np.flatnonzero(size[i, j] == t).reshape(-1, 1), -1, 0)
+
+    def joins_first(self, variable: Variables, i: int, j: int, k: int) -> tuple[Any, list[Any]]:
+        """An added variable, which at 1 puts fewer leaves under lca(i, j) than under lca(i, k)."""
+        joins = variable(f"y_{i}_{j}_{k}")
+        near, far = (
+            sum(variable(f"u_{min(pair)}_{max(pair)}_{t}") for t in self.levels)
+            for pair in ((i, j), (i, k))
+        )
+        return joins, [far - near >= 1 - (self.n - 1) * (1 - joins)]
 
     def names(self) -> list[str]:
         return names_of("u", *self.indices)
