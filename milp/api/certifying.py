@@ -49,7 +49,7 @@ def certify(
     unchecked result at once, and no file.
     """
     options, reading = split_keywords(keywords, certify=True)
-    instance = load(data, **reading)
+    instance = load(data, maximize=maximize, **reading)
     given = None if tree is None else load_tree(tree, instance)
     if certificate is not None:
         check_distinct(

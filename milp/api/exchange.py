@@ -45,7 +45,7 @@ def export(
     if writer is None:
         raise InputError(f"cannot write {path}: a model's name ends in {' or '.join(WRITERS)}")
     check_writable(path)
-    instance = load(data, **reading)
+    instance = load(data, maximize=maximize, **reading)
     stated = Standalone(started_run(instance, maximize, Options(threads=1)), model)
     formulation, rows = stated.formulation, stated.rows()
     exported = Exported(model, len(stated.costs), len(rows), formulation.relaxation, stated.factor)
@@ -65,7 +65,7 @@ def decode(
     `details["objective"]` is the solution's own objective, as a cost. A solution of a relaxation
     may be no tree. Annealing then improves the nearest tree, and `details["repaired"]` says so.
     """
-    instance = load(data, **reading)
+    instance = load(data, maximize=maximize, **reading)
     run = started_run(instance, maximize, Options(threads=1))
     stated, text = Standalone(run, model), read_text(solution)
     with blaming(label_of(solution)):

@@ -23,7 +23,7 @@ def formulate(
     data: Any, model: str = "triplet", *, maximize: bool | None = None, **reading: Any
 ) -> "Formulated":
     """A model of anything that `milp.load` reads. Add rows, solve `problem`, then `decode()`."""
-    return Formulated(load(data, **reading), model, maximize)
+    return Formulated(load(data, maximize=maximize, **reading), model, maximize)
 
 
 class Formulated:
@@ -97,7 +97,7 @@ class Formulated:
 
     def _is_solution(self) -> bool:
         """PuLP keeps its status when rows are added, and when a solver gives up."""
-        rows = self.problem.constraints.values()
+        rows = self.problem.constraints()
         values = (v.varValue or 0 for v in self._variables.values())
         return all(
             row.value() is not None and row.valid(INTEGER_TOLERANCE) for row in rows

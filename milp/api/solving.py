@@ -61,7 +61,7 @@ def solve(
     then gets a whole verified result. They are called on the caller's thread.
     """
     options, reading = split_keywords(keywords)
-    instance = load(data, **reading)
+    instance = load(data, maximize=maximize, **reading)
     check_parameters(options)
     run = started_run(instance, maximize, options)
     if options.log is not None:

@@ -42,6 +42,12 @@ def helper(function: Function) -> Function:
     return cast(Function, register_jitable(error_model="numpy", _nrt=False)(function))
 
 
+def inlined(function: Function) -> Function:
+    """A helper for hot loops that takes named tuples, which are dear to pass."""
+    step = register_jitable(error_model="numpy", _nrt=False, forceinline=True)
+    return cast(Function, step(function))
+
+
 def _compile(function: Function, **flags: Any) -> Function:
     # numba's cache watches only a kernel's own file, but code from other files is compiled in.
     function.__qualname__ += f"_{_sources_digest(function.__module__)}"

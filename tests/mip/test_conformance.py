@@ -60,7 +60,8 @@ def test_a_weak_model_is_branched_on_and_a_strong_one_is_not(solver):
     assert weak.history[0].bound < weak.details["root_bound"] <= strong.details["root_bound"] == 36
 
 
-@pytest.mark.parametrize(("model", "solver"), itertools.product(["triplet", "sparse"], SOLVERS))
+@pytest.mark.parametrize("model", ["triplet", "sparse"])
+@pytest.mark.parametrize("solver", SOLVERS)
 @pytest.mark.parametrize("required", [(), [{0, 3, 4}]])
 def test_vertex_weights_and_required_clusters(model, solver, required):
     seed = PAIRINGS.index((model, solver))
