@@ -1,39 +1,21 @@
-"""A real Dask scheduler and two workers on loopback, each in a folder of its own."""
+"""Benchmarks on a real Dask cluster."""
 
-import json
-import subprocess
-import sys
 from pathlib import Path
 from unittest.mock import MagicMock
 
 import pytest
-from distributed import Client
+from loopback import Cluster
 
 from milp.core.errors import InputError
 from milp.runtime import cluster
 from milp.runtime.cluster import cluster_map
 
-LOOPBACK = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
-
 
 @pytest.fixture
-def dask(bench, tmp_path, monkeypatch):
-    def start(name, *words):
-        (tmp_path / name).mkdir()
-        command = [sys.executable, "-m", "dask", *words, *LOOPBACK]
-        bench.started.append(subprocess.Popen(command, cwd=tmp_path / name))
-        return bench.started[-1]
-
-    contact = tmp_path / "scheduler.json"
-    start("scheduler", "scheduler", "--port", "0", "--scheduler-file", contact)
-    bench.until(lambda: contact.exists() and contact.read_text().endswith("}"))
-    address = json.loads(contact.read_text())["address"]
-    workers = {
-        name: start(name, "worker", address, "--nthreads", "1", "--no-nanny") for name in "ab"
-    }
-    with Client(address, set_as_default=False) as client:
-        client.wait_for_workers(2, timeout=120)
-    return address, workers
+def dask(bench, tmp_path):
+    with Cluster(tmp_path) as started:
+        started.add_workers("a", "b")
+        yield started.address, started.processes
 
 
 def stalled(worker):
