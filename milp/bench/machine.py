@@ -13,7 +13,10 @@ import psutil
 from milp.core.options import available_cores
 from milp.io.listing import counted
 
-_PACKAGES = ("hcmilp", "numpy", "numba", "scipy", "ortools", "pulp", "highspy", "scikit-network")
+_PACKAGES = (
+    *("hcmilp", "numpy", "numba", "scipy", "scikit-network"),
+    *("ortools", "pulp", "highspy", "pyscipopt", "gurobipy"),
+)
 
 
 @cache

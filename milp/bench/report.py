@@ -11,7 +11,7 @@ from milp.bench.run_tables import run_row
 from milp.bench.runs import Record
 from milp.bench.section import Section
 from milp.bench.summaries import summary_row
-from milp.bench.tables import Table, as_csv
+from milp.bench.tables import Row, Table, as_csv
 from milp.bench.winners import winners
 from milp.io.listing import counted
 from milp.results.drawing import printable
@@ -70,7 +70,7 @@ class Report:
     def runs_csv(self) -> str:
         return as_csv(
             [
-                {"suite": section.setting.suite} | run_row(section, record) | vars(record.setting)
+                {"suite": section.setting.suite} | run_row(section, record) | _as_asked(record)
                 for section in self.sections
                 for record in section.records
             ]
@@ -85,3 +85,8 @@ class Report:
                 for entry in section.entries.items()
             ]
         )
+
+
+def _as_asked(record: Record) -> Row:
+    """A table to read marks or hides these. A program needs them bare."""
+    return {key: getattr(record.setting, key) for key in ("instance", "configuration", "seed")}

@@ -35,7 +35,7 @@ def run_tables(section: Section) -> list[Table]:
 
 def run_row(section: Section, record: Record) -> Row:
     answer, details, references = record.answer, record.answer.details, section.references
-    best, yardstick = references.best_cost(record), references.yardstick
+    setting, best, yardstick = record.setting, references.best_cost(record), references.yardstick
     is_late = answer.outcome == "optimal" and not is_solved(record)
     behind = "; ".join(references.shortfalls(record))
     notes = [answer.message, "past the limit" * is_late, behind]
@@ -44,7 +44,7 @@ def run_row(section: Section, record: Record) -> Row:
         "n": record.n,
         "m": record.m,
         "configuration": section.label(record),
-        "seed": record.setting.seed if section.has_seeds else None,
+        "seed": setting.seed if section.has_seeds else None,
         "outcome": answer.outcome,
         "seconds": answer.seconds,
         "cost": answer.cost,
@@ -54,6 +54,10 @@ def run_row(section: Section, record: Record) -> Row:
         "cost ratio": section.cost_ratio(record),
         "yardsticks": answer.seconds / yardstick if yardstick and answer.seconds else None,
         "note": "; ".join(filter(None, notes)),
+        "sense": setting.sense,
+        "threads": setting.threads,
+        "time limit": setting.time_limit,
+        "memory limit": setting.memory_limit,
         "root bound": details.get("root_bound"),
         "root gap": measures.gap(best, details.get("root_bound")),
         "variables": details.get("variables"),
@@ -84,4 +88,4 @@ def _reason(record: Record, proves: bool) -> str:
         return "the program gave no bound that meets its cost"
     # The message is the run's stop reason, and is empty for the time limit.
     ending = ENDINGS.get(answer.message or "time_limit", answer.message)
-    return f"{ending}: {error}" if (error := answer.details.get("solver_error")) else ending
+    return str(answer.details.get("solver_error", ending))

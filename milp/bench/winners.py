@@ -88,6 +88,7 @@ def _among_heuristics(section: Section, entries: Entries) -> str:
     kinds = {target.kind for target in map(section.references.target, entries[name]) if target}
     targets = " or ".join(sorted(kinds, key=["optimum", "best bound", "best tree"].index))
     quality = f"{percent(best['mean excess'])} worse than the {targets} on average"
+    quality = quality if best["mean excess"] else f"as good as the {targets}"
     if len(rows) == 1:
         return f"the trees of {name} are {quality}, in {_effort(best)}"
     second = rows[1]

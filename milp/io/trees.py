@@ -50,15 +50,18 @@ def load_tree(source: Any, instance: Instance | None = None) -> Tree:
 
 
 def load_saved(source: Any, instance: Instance) -> tuple[Tree, Sense | None]:
-    """As `load_tree`, with the sense that a result or its JSON was solved in."""
-    if not isinstance(source, str | os.PathLike) or _is_newick_text(source):
-        return load_tree(source, instance), getattr(source, "sense", None)
-    with blaming(label_of(source)):
-        content = read_bytes(source)
-        tree = tree_from_text(content, instance)
-        text = "" if content.startswith(FORMATS["npy"].magic) else decoded(unpacked(content))
-        sense = _json(text).get("sense") if text.lstrip().startswith("{") else None
-    return tree, sense if sense in get_args(Sense) else None
+    """As `load_tree`, with the sense of a result, or of its JSON, if it is of the same weights."""
+    if isinstance(source, str | os.PathLike) and not _is_newick_text(source):
+        with blaming(label_of(source)):
+            content = read_bytes(source)
+            tree = tree_from_text(content, instance)
+            text = "" if content.startswith(FORMATS["npy"].magic) else decoded(unpacked(content))
+            saved = _json(text) if text.lstrip().startswith("{") else {}
+    else:
+        tree = load_tree(source, instance)
+        saved = {key: getattr(source, key, None) for key in ("sense", "m", "total_weight")}
+    same = (saved.get("m"), saved.get("total_weight")) == (instance.m, instance.total_weight)
+    return tree, saved["sense"] if same and saved.get("sense") in get_args(Sense) else None
 
 
 def tree_from_text(text: str | bytes, instance: Instance | None = None) -> Tree:

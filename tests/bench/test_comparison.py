@@ -54,7 +54,7 @@ def test_the_opening_names_each_winner_and_its_margin(mixed):
         ([("a", "x", 60, 10, 5), ("a", "y", 60, 10, 9)], "gap is 10%, by y, against 50% by x"),
         ([("a", "x", 1, 9, 9), ("b", "y", 1, 9, 9)], "no winner"),
         ([("a", "x", 5, 9, 9), ("b", "x", 1, 9, 9), ("a", "y", 2, 9, 9)], "all made: y wins"),
-        ([("a", "x", 1, 8, None), ("a", "y", 1, 10, None)], "0% worse than the best tree"),
+        ([("a", "x", 1, 8, None), ("a", "y", 1, 10, None)], "as good as the best tree"),
         ([("a", "x", 1, 9, 9), ("a", "y", 5, 8, 8)], "its bound 9 is past a tree of 8"),
     ],
 )

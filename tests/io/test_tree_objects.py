@@ -83,12 +83,10 @@ def test_what_is_no_tree_is_refused_with_the_cause(source, cause):
         load_tree(source, PATH)
 
 
-def test_a_saved_result_tells_its_sense(tmp_path):
-    newick = "((0,2),(1,3));"
-    for text, sense in (
-        (json.dumps({"newick": newick, "sense": "maximize"}), "maximize"),
-        (newick, None),
-    ):
-        (tmp_path / "tree").write_text(text)
-        tree, found = load_saved(tmp_path / "tree", PATH)
-        assert (clusters(tree), found) == ({"02", "13", "0123"}, sense)
+@pytest.mark.parametrize(("total_weight", "sense"), [(3, "maximize"), (7, None)])
+def test_a_saved_result_tells_its_sense_for_its_own_weights(tmp_path, total_weight, sense):
+    saved = {"newick": "((0,2),(1,3));", "sense": "maximize", "m": 3, "total_weight": total_weight}
+    (tmp_path / "tree").write_text(json.dumps(saved))
+    tree, found = load_saved(tmp_path / "tree", PATH)
+    assert (clusters(tree), found) == ({"02", "13", "0123"}, sense)
+    assert load_saved(saved["newick"], PATH)[1] is None
