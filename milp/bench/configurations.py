@@ -91,11 +91,14 @@ def _configuration(word: str, known: Mapping[str, Configuration]) -> Configurati
 
 def _read_option(setting: str, options: dict[str, Any]) -> None:
     """`KEY=VALUE`, as `solve --KEY VALUE` would read it, or a switch alone."""
+    if setting == "log":
+        options["log"] = "solver.log"  # in a folder of the run's own
+        return
     key, has_value, text = setting.partition("=")
     if (key := key.replace("-", "_")) not in _SETTABLE:
         raise InputError(
-            f"a comma is followed by one of the options {', '.join(_SETTABLE)}, not {setting!r}. "
-            "For several configurations, give each its own -c"
+            f"a comma is followed by one of the options {', '.join(_SETTABLE)} or a bare log, "
+            f"not {setting!r}. For several configurations, give each its own -c"
         )
     flag = OPTIONS[key].metadata["kind"].flag
     if flag.get("action") == "append":

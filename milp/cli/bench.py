@@ -64,6 +64,7 @@ def configure(parser: ArgumentParser) -> None:
         help="your own program, which reads the Matrix Market file {graph} and prints Newick",
     )
     add("--plain", action="store_true", help="run every outside solver unaided, on the bare model")
+    add("--log", action="store_true", help="keep every outside solver's own log in DIR/runs")
     add(
         "--solver-option",
         action="append",
@@ -117,7 +118,8 @@ def run(arguments: Namespace) -> int:
 def _planned(arguments: Namespace) -> list[Planned]:
     commands = _commands(arguments.command)
     suites = [_adjusted(suite, arguments) for suite in suites_named(arguments.suites)]
-    options = ["plain"] * arguments.plain + [f"solver-option={x}" for x in arguments.solver_option]
+    options = [switch for switch in ("plain", "log") if getattr(arguments, switch)]
+    options += [f"solver-option={pair}" for pair in arguments.solver_option]
 
     def extended(word: str) -> str:
         is_outside = mode_of(configurations_named([word], commands)[0].keywords)
@@ -125,7 +127,7 @@ def _planned(arguments: Namespace) -> list[Planned]:
 
     wanted = [replace(s, configurations=list(map(extended, s.configurations))) for s in suites]
     if options and wanted == suites:
-        raise InputError("--plain and --solver-option need an outside solver, as in -c sparse/cbc")
+        raise InputError(f"--{options[0]} needs an outside solver, as in -c sparse/cbc")
     return plan(wanted, commands, local=not arguments.scheduler)
 
 

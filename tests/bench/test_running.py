@@ -78,10 +78,12 @@ def test_ward_clusters_the_standardized_rows(bench):
 
 def test_plain_runs_and_solver_options_reach_the_outside_solvers_alone(bench):
     words = "prisms:1", "-c", "average", "-c", "triplet/highs", "--threads", 1
-    assert bench(*words) == bench(*words, "--plain", "--solver-option", "presolve=off") == 0
+    assert (
+        bench(*words) == bench(*words, "--plain", "--log", "--solver-option", "presolve=off") == 0
+    )
     answers = bench.answers()
     assert answers["triplet/highs"]["details"]["assisted"] and len(answers) == 3
-    plain = answers["triplet/highs,plain,solver-option=presolve=off"]
+    plain = answers["triplet/highs,plain,log,solver-option=presolve=off"]
     assert (plain["outcome"], plain["cost"], plain["details"]["assisted"]) == ("optimal", 48, False)
     assert {"nodes", "root_bound"} <= plain["details"].keys()
     (log,) = bench.folder.glob("runs/*plain*.log")

@@ -121,7 +121,7 @@ def test_a_suite_file_finds_its_files_beside_itself():
         (["karate", "-c", "branch,plain"], "", "goes with method milp"),
         (["karate", "-c", "average,gap=0.1"], "", "no option but threads"),
         (["karate", "-c", "sparse/highs,solver-option=nope=1"], "", "highs has no option 'nope'"),
-        (["karate", "--plain"], "", "need an outside solver"),
+        (["karate", "--plain"], "", "needs an outside solver"),
         (["karate", "--update-table", "x.toml"], "instance,cost\na,1\n", "cannot be updated"),
         (["x.toml"], "instances = [{header = true}]", "needs a name"),
         (["karate", "--threads", "1000"], "", "need as many cores"),

@@ -37,11 +37,11 @@ def _warm_up() -> None:
 
 
 def answer(job: Job) -> Answer:
-    if not mode_of(job.keywords):
+    if "log" not in job.keywords:
         return answer_of(solve(job.instance, **solve_keywords(job)))
     with tempfile.TemporaryDirectory() as folder:
-        log = Path(folder, "log")
-        result = solve(job.instance, log=log, **solve_keywords(job))
+        log = Path(folder, job.keywords["log"])
+        result = solve(job.instance, **solve_keywords(job) | {"log": log})
         return answer_of(result, log=log.read_text(errors="replace") if log.exists() else "")
 
 
