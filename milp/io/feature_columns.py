@@ -34,7 +34,7 @@ def feature_listing(
     naming = table.naming() if reading.name_column or not (names and names_first) else None
     if naming is not None:
         names = list(map(str, columns[naming]))
-    chosen = table.features(naming, named=names is not None)
+    chosen = table.features(naming, named=names is not None and not shape.counts_rows(names))
     listing = similarity_listing(table.numbers(chosen), names, reading)
     if naming is not None and titles[naming]:
         listing.notes.append(f"names from {shown(titles[naming])}")
@@ -134,8 +134,7 @@ class _Columns:
             return "classes"
         if shape.like_times(values):
             return "times"
-        leads = at == 0 or (at == chosen[0] and not named)
-        if shape.like_ids(values) or (leads and len(values) > 2 and shape.distinct(values)):
+        if shape.like_ids(values) or (at == chosen[0] and self._leading_ids(chosen, named)):
             return "ids"
         if not _coded(values):
             return None
@@ -146,7 +145,16 @@ class _Columns:
         # Where most columns hold a few small numbers, a class stands at one end, on its own scale.
         usual = max(spans, key=spans.count)
         odd = (values.min(), values.max()) != usual and 2 * spans.count(usual) > len(spans)
-        return kind if odd and at in (chosen[0], chosen[-1]) else None
+        balanced = 4 * np.unique(values, return_counts=True)[1].max() < 3 * len(values)
+        return kind if odd and balanced and at in (chosen[0], chosen[-1]) else None
+
+    def _leading_ids(self, chosen: list[int], named: bool) -> bool:
+        """Distinct whole numbers in front. Behind names they must be many, and alone in that."""
+        first, *rest = (self.values[at] for at in chosen[:2])
+        if len(first) < 3 or not shape.distinct(first):
+            return False
+        alone = len(first) >= 20 and not any(map(shape.distinct, rest))
+        return chosen[0] == 0 or not named or alone
 
     def _question(self, doubts: dict[int, str], chosen: list[int], named: bool) -> AmbiguousInput:
         told = [f"{called(at, self.titles)} may hold {kind}" for at, kind in doubts.items()]

@@ -60,12 +60,12 @@ def _square(frame: Any, reading: Reading) -> Any:
         return check_square(rows, width) if reading.format == "matrix" else None
     numeric = frame.select_dtypes(["number", "bool"]).shape[1] == width
     if not (numeric and _untitled(frame)):
-        for square in (frame, frame.set_index(frame.iloc[:, 0]).iloc[:, 1:]):
-            shared = mostly_shared(_texts(square.index), _texts(square.columns))
-            if shared and square.shape[1] == rows:
-                return square
-            if shared and (others := sorted({*_texts(square.columns)} - {*_texts(square.index)})):
-                raise InputError(f"the matrix has no row for the column {listed(others)}")
+        labelled = frame.set_index(frame.iloc[:, 0]).iloc[:, 1:]
+        named = [f for f in (frame, labelled) if mostly_shared(_texts(f.index), _texts(f.columns))]
+        if square := [f for f in named if f.shape[1] == rows]:
+            return square[0]
+        if named and (others := sorted({*_texts(named[0].columns)} - {*_texts(named[0].index)})):
+            raise InputError(f"the matrix has no row for the column {listed(others)}: drop it")
     if reading.format == "matrix":
         check_square(rows, width)
     elif not numeric or rows != width:

@@ -1,6 +1,7 @@
 """Graphs and matrices held in Python. Their libraries are never imported here."""
 
 import sys
+from collections.abc import Set
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from milp.io.reading import Reading
 def listing_of(data: Any, reading: Reading) -> Listing:
     if _is(data, "networkx", "Graph"):
         return graph_listing(data, reading)
+    data = list(data) if isinstance(data, Set) else data
     rows = isinstance(data, list | tuple)
     if _is(data, "pandas", "DataFrame") or reading.format == "edges":
         from milp.io.frames import frame_listing

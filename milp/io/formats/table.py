@@ -1,5 +1,7 @@
 """CSV, TSV and blank-separated text: an edge list, a matrix or a table of features."""
 
+from itertools import chain
+
 from milp.io.feature_columns import feature_listing
 from milp.io.listing import Listing
 from milp.io.matrices import condensed_listing
@@ -24,7 +26,8 @@ def read(text: str, reading: Reading, separator: str | None = None) -> Listing:
         return listing
     if reading.format == "edges":
         return read_edges(table, reading)
-    if len(table) > 2 and all(len(row) == 1 and is_number(row[0]) for row in table.head):
-        values = read_numbers(table.columns(0, 1)[0], table.numbers, reading.decimal)
-        return condensed_listing(values, reading)
+    row = len(table) == 1 and table.width > 5
+    if (row or (len(table) > 2 and table.width == 1)) and all(map(is_number, chain(*table.head))):
+        cells = table.head[0] if row else table.columns(0, 1)[0]
+        return condensed_listing(read_numbers(cells, table.numbers, reading.decimal), reading)
     return read_matrix(table, reading) or read_edges(table, reading)

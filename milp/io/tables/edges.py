@@ -21,6 +21,7 @@ from milp.io.tables.preamble import edge_preamble, skipped_note
 from milp.io.weights import WEIGHT_WORDS, weight_column, weight_question
 
 _WHOLE_FLOAT = re.compile(r"\d+\.0+|\d(\.\d+)?[eE]\+\d\d")
+_FRACTION = re.compile(r"-?\d*[.,]\d+(e.*)?")
 _SAMPLE = 50
 # Two ends, a weight and a time.
 _USUAL_COLUMNS = 4
@@ -54,21 +55,26 @@ def edge_listing(
     given = titles or [""] * len(columns)
     names = [title or f"column {at}" for at, title in enumerate(given, 1)]
     dropped = places(reading.drop_columns or (), given)
-    kept = [at for at in range(len(columns)) if at not in dropped]
-    if len(kept) < 2:
+    left_out = [names[at] for at in dropped]
+    kept = [at not in dropped for at in range(len(columns))]
+    given, names = list(compress(given, kept)), list(compress(names, kept))
+    columns = list(compress(columns, kept))
+    if len(columns) < 2:
         raise InputError("an edge list needs two columns")
-    ends = _ends(given, columns, kept, reading)
+    ends = _ends(given, columns)
     sources, targets = _without_points(columns[ends[0]], columns[ends[1]])
     for column in (sources, targets):
         if "" in column:
             raise InputError(f"{place_of(lines, column.index(''))}an edge needs two vertices")
     vertices, indices = indexed(sources, targets)
     listing = Listing("edge list", vertices, indices[: len(sources)], indices[len(sources) :])
-    listing.lines, listing.left_out = lines, [names[at] for at in dropped]
+    listing.lines, listing.left_out = lines, left_out
+    if not (end_columns(given) or reading.format == "edges" or reading.weight):
+        _question_layout(listing, given, columns, ends)
     # A column in front of the ends may only number the rows.
     others = {
         names[at]: columns[at]
-        for at in kept
+        for at in range(len(columns))
         if at not in ends
         and (at > min(ends) or reading.weight or not _numbers_rows(given[at], columns[at]))
     }
@@ -80,45 +86,57 @@ def edge_listing(
     return listing
 
 
-def _ends(titles: list[str], columns: Columns, kept: list[int], reading: Reading) -> list[int]:
+def _ends(titles: list[str], columns: Columns) -> tuple[int, int]:
     """By their titles, or else the first two columns after any that numbers the rows."""
-    own = [titles[at] for at in kept]
-    named = end_columns(own) or paired_columns(own)
-    first, *rest = (columns[at][:_SAMPLE] for at in kept)
-    numeric = [all(map(is_number, cells)) for cells in (first, *rest)]
-    ends = named or (0, 1)
-    if not named and len(kept) > 2 and word(own[2]) not in WEIGHT_WORDS:
-        untitled = any(own) and titled_id(own[0]) and (not own[0] or counts_rows(first))
-        if untitled or (counts_rows(first) and not numeric[1] and not numeric[2]):
-            ends = 1, 2
-    if end_columns(own) or reading.format == "edges":
-        return [kept[at] for at in ends]
-    if word(own[ends[1]]) == "weight":
+    if named := end_columns(titles) or paired_columns(titles):
+        return named
+    if len(titles) < 3 or word(titles[2]) in WEIGHT_WORDS:
+        return 0, 1
+    blank = any(titles) and not titles[0]
+    evident = (titles[0] and titled_id(titles[0])) or not any(map(_numeric, columns[1:3]))
+    return (1, 2) if blank or (evident and counts_rows(columns[0][:_SAMPLE])) else (0, 1)
+
+
+def _question_layout(
+    listing: Listing, titles: list[str], columns: Columns, ends: tuple[int, int]
+) -> None:
+    """Items and their measurements must not pass for edges between Birch and 18."""
+    numeric, titled = list(map(_numeric, columns)), any(titles)
+    if word(titles[ends[1]]) == "weight":
         raise InputError("an edge list needs two columns of vertices before the weight")
-    sources, targets = _without_points(*(columns[kept[at]][:_SAMPLE] for at in ends))
-    # Items and their features: hardly an item repeats, and the second end is of another kind.
-    items = {*(sources if numeric[0] else first)}
-    apart = 6 * len(items) > 5 * len(first) > 10 and 2 * len(items & {*targets}) < len({*targets})
-    titled = any(own) and (numeric[ends[1]] or (not named and any(numeric[1:])))
-    apart &= titled or numeric[ends[1]] > numeric[0]
-    fractions = any(re.fullmatch(r"-?\d*[.,]\d+(e.*)?", cell) for cell in (*sources, *targets))
-    fractions &= numeric[ends[0]] or numeric[ends[1]]
-    counter = (
-        any(own) and ends == (0, 1) and len(first) >= 8 and len(kept) > 2 and counts_rows(first)
+    some = [
+        listing.names[vertex] for vertex in (*listing.tails[:_SAMPLE], *listing.heads[:_SAMPLE])
+    ]
+    fractions = (numeric[ends[0]] or numeric[ends[1]]) and any(map(_FRACTION.fullmatch, some))
+    # Hardly an item is listed twice, and few of its values are items too.
+    tails, heads = (
+        np.bincount(end, minlength=len(listing.names)) > 0 for end in (listing.tails, listing.heads)
     )
-    counter = counter and sources[1:] != targets[:-1] and all(map(str.isdecimal, rest[1]))
-    wide = sum(numeric) > _USUAL_COLUMNS and not (reading.weight or reading.unweighted or named)
-    if fractions or wide or ((apart or counter) and not reading.weight):
-        answers: list[tuple[str, dict[str, Any]]] = [*AS_FEATURES, AS_EDGES]
-        if counter:
-            gone = sorted({*range(len(titles))} - {*kept[1:]})
-            answers.append(("numbered edges", {"drop_columns": spelled(gone, titles)}))
-        raise AmbiguousInput(
-            f"{counted(len(columns[0]), 'row')} of {len(kept)} cells make no square matrix and "
-            "no usual edge list",
-            answers,
-        )
-    return [kept[at] for at in ends]
+    items = 6 * tails.sum() > 5 * len(listing.tails) > 10 or (ends[0] and not numeric[0])
+    apart = items and 2 * (tails & heads).sum() < heads.sum()
+    valued = numeric[ends[1]] or (any(numeric[2:]) and not paired_columns(titles))
+    answers: list[tuple[str, dict[str, Any]]] = [*AS_FEATURES, AS_EDGES]
+    # Rows numbered under an unknown title could also be a path, which goes on where it ended.
+    numbered = titled and len(columns) > 2 and not ends[0] and counts_rows(columns[0][:_SAMPLE])
+    if (
+        numbered := numbered
+        and len(listing.tails) >= 8
+        and (listing.tails[1:] != listing.heads[:-1]).any()
+    ):
+        answers.append(("numbered edges", {"drop_columns": spelled([0], titles)}))
+    wide = sum(numeric) > _USUAL_COLUMNS and not paired_columns(titles)
+    if (
+        fractions
+        or wide
+        or numbered
+        or (apart and (valued if titled else numeric[ends[1]] > numeric[0]))
+    ):
+        size = f"{counted(len(listing.tails), 'row')} of {len(columns)} cells"
+        raise AmbiguousInput(f"{size} make no square matrix and no usual edge list", answers)
+
+
+def _numeric(cells: Sequence[str]) -> bool:
+    return all(map(is_number, cells[:_SAMPLE]))
 
 
 def _numbers_rows(title: str, cells: Sequence[str]) -> bool:

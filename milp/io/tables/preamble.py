@@ -4,9 +4,10 @@ A header shows itself by words above numbers. What stands above it is a title.
 """
 
 import re
-from itertools import pairwise
 
-from milp.io.columns import counts_rows, word
+import numpy as np
+
+from milp.io.columns import counts_rows, plain_numbers, word
 from milp.io.listing import counted, shown
 from milp.io.numbers import is_number, is_value
 from milp.io.questions import AmbiguousInput
@@ -49,16 +50,13 @@ def feature_preamble(table: Table, header: bool | None) -> Preamble:
     if titles or header is False:
         return start, titles
     first = table.head[start]
-    steps = [int(b) - int(a) for a, b in pairwise(first[1:]) if (a + b).isdecimal() and a and b]
     # pandas numbers the columns that have no title.
     numbered = first[0] in ("", "0") and counts_rows(first[first[0] == "" :]) and len(first) > 2
     if header or numbered or not first[0]:
         return start + 1, _titles(table, start)
-    if (
-        len(steps) == len(first) - 2 > 1
-        and min(steps) > 0
-        and (len({*steps}) == 1 or len(steps) > 4)
-    ):
+    # Years, hours and wavelengths rise, mostly in even steps.
+    steps = np.diff(plain_numbers(first[1:]))
+    if len(steps) > 1 and steps.min() > 0 and (np.ptp(steps) == 0 or len(steps) > 4):
         raise ambiguous(table, start, "the columns' titles or a row of features")
     return start, None
 
