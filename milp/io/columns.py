@@ -9,7 +9,7 @@ import numpy as np
 from milp.core.arrays import Floats
 from milp.core.errors import InputError
 from milp.io.listing import listed, shown
-from milp.io.numbers import is_missing, is_number
+from milp.io.numbers import TRUTH, is_missing, is_number
 
 SAMPLE = 1000
 _ID_TITLE = re.compile(r"(?i:|id|index|unnamed\W*\d*|.*[\W_]id)|.*[a-z]I[dD]")
@@ -41,7 +41,7 @@ def mostly_numbers(cells: Any) -> bool:
 def plain_numbers(cells: Any) -> Floats:
     """The first cells as numbers, or none unless all are written as a program writes them."""
     try:
-        values = np.array(texts(cells), float)
+        values = np.array([TRUTH.get(text.lower(), text) for text in texts(cells)], float)
     except ValueError:
         return np.empty(0)
     return values[np.isfinite(values)]

@@ -16,7 +16,7 @@ MISSING = frozenset({"", "na", "n/a", "#n/a", "null", "none", "-", "–", "—",
 _BLANK = ("", "NA")
 _MARKS = [(f"a decimal {mark}", {"decimal": mark}) for mark in ("comma", "point")]
 _SAMPLE = 100
-_TRUTH = {"true": "1", "false": "0"}
+TRUTH = {"true": "1", "false": "0"}
 _GROUPING = "[ '’\u00a0\u202f]"
 _GROUPED = re.compile(r"[1-9]\d{0,2}\.\d\d0")
 _NUMBER = re.compile(
@@ -119,7 +119,7 @@ class Numbers:
 
 def _normal(cell: str) -> str:
     spelled = cell.strip().lower().replace("−", "-")
-    return _TRUTH.get(spelled, spelled)
+    return TRUTH.get(spelled, spelled)
 
 
 def _evident_mark(cells: Iterable[str]) -> str | None:

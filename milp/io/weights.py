@@ -79,10 +79,9 @@ def _doubt(cells: Sequence[Any], origin: Origin, every_pair: bool) -> str | None
     values = shape.plain_numbers(cells)
     if shape.like_times(values):
         return "times"
-    flags = "false" in map(str.lower, shape.texts(cells))
-    if 0 in values and np.isin(values, (0, 1)).all():
-        flags = flags or origin != "position" or len(values) >= 8
-    if flags and not every_pair:
+    # A few zeros among ones in the usual place are likelier to be pairs without an edge.
+    flags = 0 in values and np.isin(values, (0, 1)).all() and not every_pair
+    if flags and (origin != "position" or len(values) >= 8 or not str(cells[0])[:1].isdigit()):
         return "flags"
     if origin == "attribute":
         ids = len(values) > 1 and shape.distinct(values)

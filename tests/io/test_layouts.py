@@ -124,7 +124,8 @@ def test_xml_is_read_in_its_declared_encoding():
 def test_weights_that_change_over_time_are_combined():
     values = "".join(f'<attvalue for="weight" value="{w}" timestamp="{w}"/>' for w in (3, 8))
     edge = f'<edge source="a" target="b"><attvalues>{values}</attvalues></edge>'
-    text = f'<gexf><graph><nodes><node id="a"/><node id="b"/></nodes><edges>{edge}</edges></graph></gexf>'
+    nodes = '<nodes><node id="a"/><node id="b"/></nodes>'
+    text = f"<gexf><graph>{nodes}<edges>{edge}</edges></graph></gexf>"
     with pytest.raises(AmbiguousInput, match="--combine"):
         load_text(text)
     assert load_text(text, combine="sum").total_weight == 11

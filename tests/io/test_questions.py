@@ -114,6 +114,14 @@ def test_features_do_not_pass_for_edges(text):
         load_text(text)
 
 
+def test_numbered_edges_without_a_header():
+    ends = RNG.integers(1, 7, (12, 2))
+    text = "".join(f"{row},{u},{v}\n" for row, (u, v) in enumerate(ends, 1))
+    with pytest.raises(AmbiguousInput, match="--drop-columns 1"):
+        load_text(text)
+    assert load_text(text, drop_columns="1").n == len(np.unique(ends))
+
+
 def test_a_long_list_with_an_unknown_header_is_edges():
     ends = RNG.integers(0, 3000, (4000, 2))
     text = "hero,villain,fights\n" + "".join(f"p{u},p{v},2\n" for u, v in ends)

@@ -1,4 +1,4 @@
-"""Distances are never minimized unasked, and similarities that show themselves are not questioned."""
+"""Distances are never minimized unasked, and evident similarities are not questioned."""
 
 import itertools
 

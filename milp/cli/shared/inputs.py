@@ -5,6 +5,7 @@ from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from dataclasses import fields
 from typing import Any
 
+from milp.core.files import check_distinct
 from milp.core.instance import Instance
 from milp.io import load, summary
 from milp.io.reading import CHOICES, Reading
@@ -71,6 +72,10 @@ def read_instance(arguments: Namespace) -> Instance:
     """Load INPUT, and say on standard error what it held."""
     # Not every command has all of these.
     more = {key: getattr(arguments, key, None) for key in ("maximize", "vertex_weights", "require")}
+    outputs = getattr(arguments, "output", None) or []
+    written = [getattr(arguments, key, None) for key in ("certificate", "log", "checkpoint")]
+    for path in filter(None, [*written, *([outputs] if isinstance(outputs, str) else outputs)]):
+        check_distinct(path, more["vertex_weights"], more["require"])
     instance = load(arguments.input, **more, **reading_keywords(arguments))
     print(summary(instance), file=sys.stderr)
     return instance

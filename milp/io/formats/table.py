@@ -27,7 +27,9 @@ def read(text: str, reading: Reading, separator: str | None = None) -> Listing:
     if reading.format == "edges":
         return read_edges(table, reading)
     row = len(table) == 1 and table.width > 5
-    if (row or (len(table) > 2 and table.width == 1)) and all(map(is_number, chain(*table.head))):
+    if (row or (len(table) > 2 and {*map(len, table.head)} == {1})) and all(
+        map(is_number, chain(*table.head))
+    ):
         cells = table.head[0] if row else table.columns(0, 1)[0]
         return condensed_listing(read_numbers(cells, table.numbers, reading.decimal), reading)
     return read_matrix(table, reading) or read_edges(table, reading)

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from itertools import chain, compress
-from typing import Any
 
 import numpy as np
 
@@ -69,7 +68,9 @@ def edge_listing(
     vertices, indices = indexed(sources, targets)
     listing = Listing("edge list", vertices, indices[: len(sources)], indices[len(sources) :])
     listing.lines, listing.left_out = lines, left_out
-    if not (end_columns(given) or reading.format == "edges" or reading.weight):
+    if not (
+        end_columns(given) or reading.format == "edges" or reading.weight or reading.unweighted
+    ):
         _question_layout(listing, given, columns, ends)
     # A column in front of the ends may only number the rows.
     others = {
@@ -101,38 +102,33 @@ def _question_layout(
     listing: Listing, titles: list[str], columns: Columns, ends: tuple[int, int]
 ) -> None:
     """Items and their measurements must not pass for edges between Birch and 18."""
-    numeric, titled = list(map(_numeric, columns)), any(titles)
     if word(titles[ends[1]]) == "weight":
         raise InputError("an edge list needs two columns of vertices before the weight")
-    some = [
-        listing.names[vertex] for vertex in (*listing.tails[:_SAMPLE], *listing.heads[:_SAMPLE])
-    ]
-    fractions = (numeric[ends[0]] or numeric[ends[1]]) and any(map(_FRACTION.fullmatch, some))
+    numeric, paired = list(map(_numeric, columns)), paired_columns(titles)
+    ids = [listing.names[v] for v in (*listing.tails[:_SAMPLE], *listing.heads[:_SAMPLE])]
+    fractions = any(numeric[at] for at in ends) and any(map(_FRACTION.fullmatch, ids))
+    wide = sum(numeric) > _USUAL_COLUMNS and not paired
     # Hardly an item is listed twice, and few of its values are items too.
-    tails, heads = (
-        np.bincount(end, minlength=len(listing.names)) > 0 for end in (listing.tails, listing.heads)
-    )
-    items = 6 * tails.sum() > 5 * len(listing.tails) > 10 or (ends[0] and not numeric[0])
-    apart = items and 2 * (tails & heads).sum() < heads.sum()
-    valued = numeric[ends[1]] or (any(numeric[2:]) and not paired_columns(titles))
-    answers: list[tuple[str, dict[str, Any]]] = [*AS_FEATURES, AS_EDGES]
-    # Rows numbered under an unknown title could also be a path, which goes on where it ended.
-    numbered = titled and len(columns) > 2 and not ends[0] and counts_rows(columns[0][:_SAMPLE])
-    if (
-        numbered := numbered
-        and len(listing.tails) >= 8
-        and (listing.tails[1:] != listing.heads[:-1]).any()
-    ):
-        answers.append(("numbered edges", {"drop_columns": spelled([0], titles)}))
-    wide = sum(numeric) > _USUAL_COLUMNS and not paired_columns(titles)
-    if (
-        fractions
-        or wide
-        or numbered
-        or (apart and (valued if titled else numeric[ends[1]] > numeric[0]))
-    ):
+    tails, heads = np.unique(listing.tails), np.unique(listing.heads)
+    items = 6 * len(tails) > 5 * len(listing.tails) > 10 or (ends[0] and not numeric[0])
+    apart = items and 2 * np.isin(heads, tails).sum() < len(heads)
+    measured = numeric[ends[1]] or (any(numeric[2:]) and not paired)
+    measured = measured if any(titles) else numeric[ends[1]] and not numeric[0]
+    numbered = not ends[0] and _may_number_edges(listing, columns)
+    if fractions or wide or numbered or (apart and measured):
         size = f"{counted(len(listing.tails), 'row')} of {len(columns)} cells"
-        raise AmbiguousInput(f"{size} make no square matrix and no usual edge list", answers)
+        without = [("numbered edges", {"drop_columns": spelled([0], titles)})] if numbered else []
+        question = f"{size} make no square matrix and no usual edge list"
+        raise AmbiguousInput(question, [*AS_FEATURES, AS_EDGES, *without])
+
+
+def _may_number_edges(listing: Listing, columns: Columns) -> bool:
+    """The first of three columns of whole numbers counts the rows, as it also does in a path."""
+    tails, heads = listing.tails, listing.heads
+    if len(columns) < 3 or len(tails) < 8 or not counts_rows(columns[0][:_SAMPLE]):
+        return False
+    path_or_tree = (tails[1:] == heads[:-1]).all() or (heads < tails).all()
+    return not path_or_tree and all(map(str.isdecimal, columns[2][:_SAMPLE]))
 
 
 def _numeric(cells: Sequence[str]) -> bool:

@@ -42,12 +42,14 @@ class Layout(NamedTuple):
 def read_matrix(table: Table, reading: Reading) -> Listing | None:
     """None if the table is not laid out as a matrix."""
     forced = reading.format == "matrix"
-    if not forced and (reading.weight or any(map(end_columns, table.head[:MAX_TITLES]))):
-        return None
     # PHYLIP counts the rows in a line above them, and starts each with a name.
     counts = (at + 1 for at, row in enumerate(table.head) if row == [str(len(table) - at - 1)])
     body = next((body for body in counts if body < len(table) - 1), 0)
-    layout = _triangle(table, body) or _named(table, reading) or _square(table, body, reading)
+    layout = _triangle(table, body) or _named(table, reading)
+    if not layout and (
+        forced or not (reading.weight or any(map(end_columns, table.head[:MAX_TITLES])))
+    ):
+        layout = _square(table, body, reading)
     if layout is None:
         if forced:
             check_square(len(table) - preamble(table, reading.header)[0], table.width)
@@ -114,9 +116,8 @@ def _triangle(table: Table, body: int) -> Layout | None:
     if start > (body or 2):
         return None
     labels, header = [row[0] for row in rows], table.head[start - 1] if start > body else []
-    labelled = (
-        body > 0 or not all(map(is_value, labels)) or mostly_shared(labels, header[-len(rows) :])
-    )
+    named_above = mostly_shared(labels, header[-len(rows) :])
+    labelled = body > 0 or named_above or not all(map(is_value, labels))
     if lengths[0] > 1 + labelled or lengths[-1] < 3 - bool(body):
         return None
     if not labelled and any(map(is_number, header)):
@@ -134,9 +135,8 @@ def _square(table: Table, body: int, reading: Reading) -> Layout | None:
     if not (n and 0 <= start <= first + (reading.header is not False)):
         return None
     top = table.head[start - 1][-n:] if start > body and reading.header is not False else []
-    layout = Layout(
-        start, labelled, top if len(top) == n else None, [*range(labelled, table.width)]
-    )
+    header = top if len(top) == n else None
+    layout = Layout(start, labelled, header, [*range(labelled, table.width)])
     cells = [cell for row in range(start, len(table))[:3] for cell in table.row(row)[labelled:]]
     if not _values(cells) or (start < first and (titles or len(table.row(start)) < n)):
         return None

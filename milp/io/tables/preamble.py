@@ -8,7 +8,7 @@ import re
 import numpy as np
 
 from milp.io.columns import counts_rows, plain_numbers, word
-from milp.io.listing import counted, shown
+from milp.io.listing import counted, repeated, shown
 from milp.io.numbers import is_number, is_value
 from milp.io.questions import AmbiguousInput
 from milp.io.tables.cells import MAX_TITLES, Table
@@ -41,12 +41,17 @@ def preamble(table: Table, header: bool | None) -> Preamble:
     if not headers:
         return start, None
     # Of a header in two rows, the fuller one.
-    index = max(reversed(headers), key=lambda at: sum(map(bool, above[at][1:])))
+    index = max(reversed(headers), key=lambda at: sum(map(bool, above[at])))
     return index + 1, above[index]
 
 
 def feature_preamble(table: Table, header: bool | None) -> Preamble:
+    if table.head[0] == [str(len(table) - 1), str(table.width - 1)] and table.width > 2:
+        # word2vec's format starts with its numbers of rows and features.
+        return 1, None
     start, titles = preamble(table, header)
+    if titles and titles[0] and not header and any(map(is_number, titles)):
+        raise ambiguous(table, start - 1, "the columns' titles or a row of features")
     if titles or header is False:
         return start, titles
     first = table.head[start]
@@ -90,12 +95,10 @@ def _titles(table: Table, index: int) -> list[str]:
         return titles
     labels = [row[0] for row in below]
     named = table.lines[-1][0] == '"' or [*map(is_value, below[-1])] == [0] + [1] * len(titles)
-    numbered = len(titles) > 1 and (
-        counts_rows(labels) or (named and len({*labels}) == len(labels))
-    )
-    if numbered and len(table.row(index)) < table.width:
+    short = len(table.row(index)) < table.width
+    if short and len(titles) > 1 and (counts_rows(labels) or (named and not repeated(labels))):
         return ["", *titles]
-    return [*titles, ""] if len(table.row(index)) >= table.width else titles
+    return titles if short else [*titles, ""]
 
 
 def _recurs(table: Table, index: int) -> bool:
