@@ -37,11 +37,12 @@ def _warm_up() -> None:
 
 
 def answer(job: Job) -> Answer:
-    if "log" not in job.keywords:
-        return answer_of(solve(job.instance, **solve_keywords(job)))
+    keywords = solve_keywords(job)
+    if "log" not in keywords:
+        return answer_of(solve(job.instance, **keywords))
     with tempfile.TemporaryDirectory() as folder:
-        log = Path(folder, job.keywords["log"])
-        result = solve(job.instance, **solve_keywords(job) | {"log": log})
+        log = keywords["log"] = Path(folder, keywords["log"])
+        result = solve(job.instance, **keywords)
         return answer_of(result, log=log.read_text(errors="replace") if log.exists() else "")
 
 
