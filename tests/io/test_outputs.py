@@ -21,8 +21,8 @@ EDGES = "Zoë,b,5\nb,c,4\nZoë,c,4\nc,=d,1\n=d,e,6\n"
 RELEASED = (
     '{"format_version": 1, "n": 4, "m": 3, "total_weight": 3, "sense": "maximize", "cost": 12, '
     '"bound": 12, "gap": 0.0, "status": "optimal", "stop_reason": "proved", "evidence": '
-    '"exact arithmetic", "method": "auto", "seconds": 0.0, "newick": "((0,2),(1,3));", '
-    '"details": {}}'
+    '"exact arithmetic", "method": "auto", "seconds": 0.026, "newick": "((1,3),(0,2));", '
+    '"details": {"root_bound": 12, "sets": 1}}'
 )
 
 
@@ -134,3 +134,11 @@ def test_a_table_keeps_text_as_text_and_is_never_folded(capsys):
     print_table(["name", "n"], [["[red]" + "x" * 200, 5], ["y", 100]], left=["name"])
     lines = capsys.readouterr().out.splitlines()
     assert lines[1:] == ["[red]" + "x" * 200 + "    5", "y" + " " * 206 + "100"]
+
+
+def test_a_saved_sense_is_not_applied_to_other_weights():
+    points = np.random.default_rng(0).random((6, 2))
+    result = milp.solve(points, features="euclidean")
+    milp.save(result, "tree.json")
+    for tree in (result, "tree.json"):
+        assert milp.hierarchy(points, tree, features="rbf").taken_as == "similarities"
