@@ -2,11 +2,14 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 
 from milp.core import newick
-from milp.core.arrays import Ints
+from milp.core.arrays import Floats, Ints
+
+Values = TypeVar("Values", Ints, Floats)
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +79,7 @@ class Layout:
             starts[node] = ends[parents[node]] = ends[node] - sizes[node]
         return np.array(starts)
 
-    def sums(self, values: Ints) -> Ints:
+    def sums(self, values: Values) -> Values:
         """For each node, the sum of its leaves' values."""
         running = np.zeros(self.n + 1, values.dtype)
         running[self.starts[: self.n] + 1] = values

@@ -61,9 +61,11 @@ def anneal(
         random, mark, pruned = (state[0] >> 24) & (2**40 - 1), 2 * state[1], state[1] % len(nodes)
         done += 1
         size, joint = nodes[pruned].size, nodes[pruned].parent
+        if joint < 0:
+            continue
         sibling = nodes[joint].left + nodes[joint].right - pruned
         lopsided = (random >> 30) * size > 2**10 * LOPSIDED * nodes[sibling].size
-        if joint < 0 or (lopsided and pruned >= n):
+        if lopsided and pruned >= n:
             continue
         # Large signed trees end in clusters with no weight inside, whose shape does not matter.
         if 0 < strangers < n and pruned >= n and nodes[joint].cut == 0:

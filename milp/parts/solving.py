@@ -73,6 +73,7 @@ class _Part:
     gain: int = 0
     evidence: Evidence = "exact arithmetic"
     proof: Proof | None = None
+    rooted: bool = False
     ended: StopReason | None = None
 
 
@@ -87,6 +88,7 @@ class _Rounds:
         self._new_trees: dict[int, Ints] = {}
         self._merges: dict[int, Ints] = {}
         self._largest_turn = 0
+        self._trivial_to_user = run.units.bound_to_user(division.trivial_bound)
 
     def solve(self) -> None:
         run, finished = self._run, threading.Event()
@@ -181,15 +183,21 @@ class _Rounds:
             part.proof = lambda: written
 
     def _take_details(self, part: _Part, turn: Turn) -> None:
-        """The largest part speaks for the whole, except about its own bound."""
-        details = self._run.details
-        counts = {
-            key: details.get(key, 0) + turn.details[key] for key in COUNTS if key in turn.details
-        }
+        """The largest part speaks for the whole, except in what adds up."""
+        run, own = self._run, dict(turn.details)
+        own.pop("parts", None)
+        for key in own.keys() & COUNTS:
+            run.details[key] = run.details.get(key, 0) + own.pop(key)
+        root_bound = own.pop("root_bound", None)
+        if root_bound is not None and not part.rooted:
+            part.rooted = True
+            so_far = run.details.get("root_bound", self._trivial_to_user)
+            run.details["root_bound"] = so_far + (root_bound - turn.history[0].bound)
         if part.size >= self._largest_turn:
-            self._largest_turn, self._run.method = part.size, turn.method
-            details |= {k: v for k, v in turn.details.items() if k not in ("root_bound", "parts")}
-        details |= counts
+            self._largest_turn, run.method = part.size, turn.method
+            run.details |= own
+        else:
+            run.details |= own | run.details
 
     def _collect(self) -> None:
         """Note what the turns under way have found."""
