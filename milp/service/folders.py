@@ -16,6 +16,8 @@ from milp.service.requests import REQUEST_FILE
 RESULT_FILE = "result.json"
 CERTIFICATE_FILE = "certificate"
 CHECKPOINT_FILE = "checkpoint"
+# SQLite needs its journal to undo a save that was cut short.
+_CHECKPOINT_FILES = CHECKPOINT_FILE, f"{CHECKPOINT_FILE}-journal"
 LOG_FILE = "log"
 # One file, so that a worker that is killed cannot leave a tree beside another's cost.
 INTERIM_FILE = "interim.json"
@@ -69,7 +71,7 @@ def salvage(folder: Path, reason: StopReason) -> Record | None:
 
 def hand_on(folder: Path, history: History, successor: Path) -> None:
     """Fill a new job's folder so that it looks like this job, interrupted."""
-    for name in REQUEST_FILE, CHECKPOINT_FILE:
+    for name in REQUEST_FILE, *_CHECKPOINT_FILES:
         if (folder / name).exists():
             shutil.copyfile(folder / name, successor / name)
     record = read_result(folder, history)
@@ -78,6 +80,11 @@ def hand_on(folder: Path, history: History, successor: Path) -> None:
         record.printed["evidence"] = "exact arithmetic"
     write_interim(successor, record)
     flush(successor)
+
+
+def drop_checkpoint(folder: Path) -> None:
+    for name in _CHECKPOINT_FILES:
+        (folder / name).unlink(missing_ok=True)
 
 
 def flush(folder: Path) -> None:

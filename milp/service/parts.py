@@ -1,5 +1,6 @@
 """The running parts of a server, and how routes reach them."""
 
+import os
 import threading
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, closing, contextmanager
@@ -74,9 +75,11 @@ class Service:
 
 @contextmanager
 def running_service(settings: Settings) -> Iterator[Service]:
-    stopping = threading.Event()
+    stopping, data = threading.Event(), settings.data.expanduser().absolute()
+    # Workers keep the key that signs checkpoints there, so that the folder can move as one.
+    os.environ["XDG_STATE_HOME"] = str(data)
     with (
-        open_store(settings.data.expanduser().absolute()) as store,
+        open_store(data) as store,
         closing(Scheduler(store, settings.limits, stopping)) as scheduler,
         closing(Pool(settings.limits, stopping)) as readers,
         closing(Pool(settings.limits, stopping)) as helpers,

@@ -36,7 +36,6 @@ REQUEST_FILE = "request.json"
 OFFERED = CHOICES | {"method": METHODS, "solver": SOLVERS, "model": MODELS, "heights": HEIGHTS}
 # The keys that are no options.
 SOURCE_KEYS = {"input", "filename", "encoding", "minimize"}
-_READING = [option for option in fields(Reading) if not option.metadata.get("local")]
 _LONGEST_NAME, _LONGEST_VALUE = 255, 60
 _EXAMPLES = {"input": "a b 3\nb c 1\nc d 3\n", "tree": "((a,b),(c,d));", "model": "triplet"}
 _Word = Annotated[str, Field(max_length=_LONGEST_NAME)]
@@ -82,7 +81,7 @@ def _keys(name: str, options: Iterable[Option[Any]]) -> Any:
     return create_model(name, __base__=_Body, **keys)
 
 
-_ReadingKeys: Any = _keys("Reading", _READING)
+_ReadingKeys: Any = _keys("Reading", fields(Reading))
 _SolvingKeys: Any = _keys("Solving", PORTABLE.values())
 
 
@@ -95,6 +94,10 @@ class GraphRequest(_ReadingKeys):
     """With base64, `input` is the file's bytes: for all that is not text in UTF-8."""
     maximize: bool | None = None
     minimize: bool | None = None
+    vertex_weights: Content | None = None
+    """The word degree, or a name and a positive number a row."""
+    require: Content | None = None
+    """Newick on some or all vertices, whose clusters the tree must have."""
 
     @classmethod
     def stored_in(cls, folder: Path) -> Self:
@@ -123,7 +126,13 @@ class GraphRequest(_ReadingKeys):
 
     def instance(self) -> Instance:
         """`load` never sees the client's text, which it would take for a path."""
-        reading = {option.name: getattr(self, option.name) for option in _READING}
+        reading = {option.name: getattr(self, option.name) for option in fields(Reading)}
+        degree = isinstance(self.vertex_weights, str) and self.vertex_weights.strip() == "degree"
+        reading |= {
+            "maximize": self.is_maximized,
+            "vertex_weights": "degree" if degree else self.bytes_of("vertex_weights"),
+            "require": self.bytes_of("require"),
+        }
         if graph := builtin(self._builtin_name):
             return load(graph, **reading)
         content = self.input if self.encoding == "text" else _decoded(self.input, "input")
@@ -143,7 +152,7 @@ class GraphRequest(_ReadingKeys):
             return _decoded(content.base64, key)
         return None if content is None else content.encode()
 
-    def tree_of(self, key: str, instance: Instance | None) -> Tree | None:
+    def tree_of(self, key: str, instance: Instance) -> Tree | None:
         content = self.bytes_of(key)
         with blaming(key):
             return None if content is None else tree_from_text(content, instance)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import fields
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -17,18 +18,21 @@ from milp.results.result import Result
 from milp.service.folders import Record
 from milp.service.requests import JobRequest
 
+_MAX_QUESTIONS = 4
 
-def result_of(request: JobRequest, record: Record) -> Result | None:
+
+def result_of(folder: Path, record: Record) -> Result | None:
     """None if the graph that was solved cannot be had: another release may read a file otherwise.
 
     Where the reader now asks a question, the record shows which answer the job assumed.
     """
     printed = record.printed
-    for instance in _readings(request):
-        if all(getattr(instance, key) == printed[key] for key in ("n", "m", "total_weight")):
-            tree = Tree(instance.names, np.array(record.parents))
-            if verified_cost(instance, tree) == printed["cost"]:
-                return _result(record, instance, tree)
+    with suppress(InputError):
+        for instance in _readings(JobRequest.stored_in(folder), _MAX_QUESTIONS):
+            if all(getattr(instance, key) == printed[key] for key in ("n", "m", "total_weight")):
+                tree = Tree(instance.names, np.array(record.parents))
+                if verified_cost(instance, tree) == printed["cost"]:
+                    return _result(record, instance, tree)
     return None
 
 
@@ -39,14 +43,13 @@ def without_graph(record: Record) -> Result:
     return _result(record, Instance(tree.names, nothing, nothing, np.empty(0)), tree)
 
 
-def _readings(request: JobRequest) -> Iterator[Instance]:
+def _readings(request: JobRequest, questions: int) -> Iterator[Instance]:
     with suppress(InputError):
         try:
             yield request.instance()
         except AmbiguousInput as question:
-            for answer in question.answers:
-                if (answered := request.model_copy(update=answer.options)) != request:
-                    yield from _readings(answered)
+            for answer in question.answers if questions else ():
+                yield from _readings(request.model_copy(update=answer.options), questions - 1)
 
 
 def _result(record: Record, instance: Instance, tree: Tree) -> Result:

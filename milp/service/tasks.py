@@ -23,6 +23,7 @@ from milp.mip.formulations import formulate
 from milp.results.drawing import printable
 from milp.results.linkage import check_cut, check_heights
 from milp.results.result import Result
+from milp.runtime.checkpoint import CheckpointError
 from milp.runtime.worker import Channel
 from milp.service import folders, restoring
 from milp.service.answers import History, Preview, Standing, State, View
@@ -38,6 +39,8 @@ from milp.service.settings import Limits
 
 # Between them, these take the default method through its kernels.
 _WARM_UP = ("gnp:10:0.5:1", "karate", "gnp:18:0.5:1")
+# Up to this many vertices, writing a checkpoint takes longer than the search.
+_TINY = 16
 _PREVIEW_NAMES, _PREVIEW_EDGES, _PREVIEW_WIDTH = 30, 10, 80
 _READ_OTHERWISE = "this release reads the job's graph otherwise than the one that solved it"
 
@@ -66,7 +69,7 @@ def read(folder: Path, channel: Channel) -> Preview:
         read=summary(instance),
         n=instance.n,
         m=instance.m,
-        weights="similarities" if sense == "minimize" else "distances",
+        weights="distances" if sense == "maximize" or instance.from_distances else "similarities",
         names=[name(vertex) for vertex in range(min(instance.n, _PREVIEW_NAMES))],
         edges=[(name(u), name(v), weight) for u, v, weight in edges],
     )
@@ -105,7 +108,7 @@ def solve(folder: Path, time_limit: float, channel: Channel) -> tuple[State, Sta
     """Go on from what an earlier attempt left in the folder, if anything."""
     request = JobRequest.stored_in(folder)
     left = folders.read_interim(folder)
-    earlier = restoring.result_of(request, left) if left else None
+    earlier = restoring.result_of(folder, left) if left else None
     if left and not earlier:
         raise InputError(f"{_READ_OTHERWISE}: submit the graph again")
     instance = earlier.instance if earlier else request.instance()
@@ -115,6 +118,7 @@ def solve(folder: Path, time_limit: float, channel: Channel) -> tuple[State, Sta
     keywords |= {
         "maximize": earlier.sense == "maximize" if earlier else request.is_maximized,
         "start": earlier.tree if earlier else request.tree_of("start", instance),
+        "checkpoint": folder / folders.CHECKPOINT_FILE if instance.n > _TINY else None,
         "log": folder / folders.LOG_FILE if outside else None,
         "interim": lambda result: folders.write_interim(folder, _record(best(result))),
         **channel._asdict(),
@@ -122,21 +126,29 @@ def solve(folder: Path, time_limit: float, channel: Channel) -> tuple[State, Sta
 
     certificate = folder / folders.CERTIFICATE_FILE
     certificate.unlink(missing_ok=True)
+    run = partial(milp.solve, instance)
+    if request.certify:
+        tree = request.tree_of("tree", instance)
+        run = partial(milp.certify, instance, tree, certificate=certificate)
     try:
-        if request.certify:
-            tree = request.tree_of("tree", instance)
-            result = milp.certify(instance, tree, certificate=certificate, **keywords)
-        else:
-            result = milp.solve(instance, **keywords)
+        try:
+            result = run(**keywords)
+        except CheckpointError:
+            # The stored tree is still there to start from.
+            folders.drop_checkpoint(folder)
+            result = run(**keywords)
     except VerificationError:
         # Nothing that this run claimed can be trusted.
         (folder / folders.INTERIM_FILE).unlink(missing_ok=True)
+        folders.drop_checkpoint(folder)
         raise
     record = _record(
         best(result), _cut(result, request.clusters, request.max_size), request.heights
     )
     folders.write_result(folder, record)
     unchecked = request.certify and not certificate.exists()
+    if result.status == "optimal" and not unchecked:
+        folders.drop_checkpoint(folder)
     state: State = "cancelled" if result.stop_reason == "interrupted" or unchecked else "done"
     return state, record.standing, record.history
 
@@ -185,7 +197,7 @@ def save(folder: Path, history: History, view: View, path: Path, channel: Channe
 def _finished(folder: Path, history: Any) -> tuple[Record, Result | None]:
     """Kept, since the page cuts one tree again and again."""
     record = folders.read_result(folder, history)
-    return record, restoring.result_of(JobRequest.stored_in(folder), record)
+    return record, restoring.result_of(folder, record)
 
 
 def score(folder: Path, channel: Channel) -> dict[str, Any]:

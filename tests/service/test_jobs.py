@@ -43,6 +43,8 @@ def command(tmp_path, monkeypatch, capsys):
         {"maximize": True},
         {"minimize": True, "unweighted": True, "clusters": 2},
         {"clusters": "auto", "heights": "mean"},
+        {"vertex_weights": "degree", "require": "((Zoë,cy),eve);"},
+        {"maximize": True, "neighbors": 1},
         {"solver": "highs", "model": "triplet"},
     ],
 )
@@ -178,16 +180,22 @@ def test_cancelling_keeps_the_tree_and_removing_leaves_nothing(server):
 def test_a_job_goes_on_from_another_and_is_never_worse(server):
     first = server.start_hard_job(seed=3)
     assert server.http.post(f"/jobs/{first}/continue").status_code == 409
-    server.until(lambda: len(server.job(first)["history"]) > 3)
+    server.until(lambda: len({bound for _, _, bound in server.job(first)["history"]}) > 1)
     server.http.delete(f"/jobs/{first}")
     before = server.ended(first)
     assert server.http.post(f"/jobs/{first}/continue?time_limit=1e9").status_code == 422
     # Too short to find again what the first job found.
     second = server.http.post(f"/jobs/{first}/continue?time_limit=0.0001").json()["id"]
     job, earlier = server.ended(second), before["result"]
+    # The run's own curve has the bound only if that came from the checkpoint.
+    assert job["history"][-1][2] >= earlier["bound"] > before["history"][0][2]
     assert job["options"] == {"seed": 3, "threads": 1, "continues": first}
     assert earlier["bound"] <= job["result"]["bound"] < job["result"]["cost"] <= earlier["cost"]
     assert server.job(first) == before
+
+    (server.data / "jobs" / second / "checkpoint").write_text("damaged")
+    third = server.ended(server.http.post(f"/jobs/{second}/continue").json()["id"])
+    assert third["state"] == "done" and third["result"]["cost"] <= job["result"]["cost"]
 
 
 def test_a_job_is_never_worse_than_its_start(server):

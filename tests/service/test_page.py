@@ -20,7 +20,7 @@ MARKUP = "</script><img src=x onerror=window.ran=1>"
 GRAPH = f"source,target,weight\n{MARKUP},Zoë,3\nZoë,__proto__,1\n__proto__,日本,3\n"
 DISTANCES = ",a,b,c,d\na,0,1,8,9\nb,1,0,7,8\nc,8,7,0,2\nd,9,8,2,0\n"
 LAPTOP, PHONE = {"width": 1366, "height": 690}, {"width": 375, "height": 640}
-PATIENCE_MILLISECONDS = 400_000
+PATIENCE_MILLISECONDS = 90_000
 
 pytestmark = pytest.mark.skipif(
     not (BROWSER and find_spec("playwright")) and not os.environ.get("HCMILP_REQUIRE_BROWSER"),
@@ -257,6 +257,20 @@ def test_it_asks_with_its_own_controls_and_carries_no_option_over(server, page):
     reads(page, "#state", "optimal")
     assert figures(page)["Best cost"] == "853"
     assert page.inner_text("#used") == "Time limit (s): 60"
+
+
+def test_vertex_weights_and_required_clusters_are_given_as_text_or_as_a_file(server, page):
+    visit(page, server)
+    page.fill("#text", "a b 3\nb c 1\nc d 3\n")
+    page.get_by_text("What you know about it").click()
+    weights = b"a,1\nb,1\nc,1\nd,10\n"
+    upload(page, "[data-option=vertex_weights] input", "sizes.csv", weights)
+    page.get_by_label("Required clusters", exact=True).fill("((b,c),a);")
+    reads(page, "#reading", "1 required cluster")
+    page.click("#solve")
+    reads(page, "#state", "optimal")
+    assert figures(page)["Best cost"] == str(1 * 2 + 3 * 3 + 3 * 13)
+    assert "Vertex weights: sizes.csv" in page.inner_text("#used")
 
 
 def test_every_key_has_a_control(server, page):

@@ -14,7 +14,7 @@ import milp
 from milp.core.errors import InputError, VerificationError
 from milp.io import load_text
 from milp.runtime.worker import Channel
-from milp.service import tasks
+from milp.service import folders, tasks
 from milp.service.answers import View
 from milp.service.folders import read_interim, salvage
 from milp.service.store import MAX_STARTS, SCHEMA_VERSION, open_store
@@ -26,7 +26,7 @@ def is_gone(process):
     return True
 
 
-def test_a_killed_server_leaves_no_solver_and_loses_no_job(start_server):
+def test_a_killed_server_leaves_no_solver_and_loses_no_job(start_server, monkeypatch):
     first = start_server("--workers", "1")
     finished = first.solve("karate")
     interrupted = first.start_hard_job(solver="highs", model="triplet", graph="gnp:25:0.5:1")
@@ -44,12 +44,22 @@ def test_a_killed_server_leaves_no_solver_and_loses_no_job(start_server):
     assert second.ended(queued)["result"]["status"] == "optimal"
 
     unfinished = second.start_hard_job()
+    folder = second.data / "jobs" / unfinished
+    second.until(lambda: (left := read_interim(folder)) and len(left.history) > 2)
     family = second.descendants()
     second.process.terminate()
     assert second.process.wait(60) == 0
     second.until(lambda: all(map(is_gone, family)))
     with open_store(second.data) as store:
         assert store.state(unfinished) == "queued"
+
+    # As a worker would go on, but with no time to find anything again.
+    before = read_interim(folder).standing
+    monkeypatch.setenv("XDG_STATE_HOME", str(second.data))
+    monkeypatch.setattr(folders, "drop_checkpoint", lambda folder: pytest.fail("it was refused"))
+    assert (folder / "checkpoint").exists()
+    _, after, _ = tasks.solve(folder, 1e-4, Channel(threading.Event(), lambda point: None))
+    assert before.bound <= after.bound < after.cost <= before.cost
 
 
 def test_a_job_whose_worker_dies_fails_alone_and_keeps_its_tree_and_bound(strict_server):

@@ -83,7 +83,12 @@ def test_a_path_in_a_request_is_only_text(server, tmp_path):
     assert server.http.post("/jobs", json=body | {"certify": True}).status_code == 422
     job = {"input": body["input"]}
     assert server.http.post("/jobs", json=job | {"start": str(tree)}).status_code == 422
+    assert server.http.post("/jobs", json=job | {"require": str(tree)}).status_code == 422
     graph.write_text("a 1\nb 2\nc 3\n")
+    for weights, status in (graph.read_text(), 200), (str(graph), 422):
+        assert (
+            server.http.post("/read", json=job | {"vertex_weights": weights}).status_code == status
+        )
     labelled = job | {"tree": tree.read_text(), "labels": graph.read_text()}
     assert server.http.post("/score", json=labelled).status_code == 200
     assert server.http.post("/score", json=labelled | {"labels": str(graph)}).status_code == 422
