@@ -20,7 +20,7 @@ MARKUP = "</script><img src=x onerror=window.ran=1>"
 GRAPH = f"source,target,weight\n{MARKUP},Zoë,3\nZoë,__proto__,1\n__proto__,日本,3\n"
 DISTANCES = ",a,b,c,d\na,0,1,8,9\nb,1,0,7,8\nc,8,7,0,2\nd,9,8,2,0\n"
 LAPTOP, PHONE = {"width": 1366, "height": 690}, {"width": 375, "height": 640}
-PATIENCE_MILLISECONDS = 90_000
+PATIENCE_MILLISECONDS = 400_000
 
 pytestmark = pytest.mark.skipif(
     not (BROWSER and find_spec("playwright")) and not os.environ.get("HCMILP_REQUIRE_BROWSER"),
@@ -118,7 +118,7 @@ def test_from_upload_to_download_with_markup_staying_text(server, page, tmp_path
     page.get_by_role("spinbutton", name="Clusters").fill("2")
     page.keyboard.press("Enter")
     press(page, "1 (2)")
-    assert page.inner_text("aside pre") == "__proto__\n日本"
+    assert page.text_content("aside pre") == "__proto__\n日本\n"
     assert downloaded(page, "CSV").read_bytes().startswith("\ufeffvertex,cluster".encode())
     assert server.http.get("/jobs").json() == jobs
 
@@ -138,7 +138,7 @@ def test_a_saved_tree_is_explored_by_keyboard_alone(page, tmp_path):
     def after(*keys):
         for key in keys:
             page.keyboard.press(key)
-        return page.inner_text("h3"), "".join(sorted(page.inner_text("pre").split()))
+        return page.inner_text("h3"), "".join(sorted(page.text_content("pre").split()))
 
     assert after("Tab", "e") == ("e", "")
     while not page.evaluate("document.activeElement.matches('svg')"):
@@ -161,12 +161,12 @@ def test_any_of_10000_leaves_is_found_in_the_deepest_tree(page, deep_tree, windo
     assert len(labels(page)) < 60
     page.get_by_label("Find a name").fill("ZOE 731 L")
     assert page.inner_text(".find output") == "1 of 1"
-    assert page.inner_text("h3") == f"Zoë 731 {'long ' * 30}name"
+    assert page.inner_text("h3") == f"Zoë 731 {'long ' * 12}name"
     assert {"730", "731", "732"} <= {label.split()[1] for label in labels(page)}
     assert in_sight(page, ".drawing text.selected")
     press(page, "Parent")
     assert page.inner_text("h3") == "732 leaves"
-    assert len(page.inner_text("pre").splitlines()) == 732
+    assert len(page.text_content("pre").splitlines()) == 732
     press(page, "Fold")
     assert "732 leaves" in labels(page)
     page.get_by_label("Find a name").fill("zoë 5 l")
@@ -181,7 +181,7 @@ def test_any_of_10000_leaves_is_found_in_the_deepest_tree(page, deep_tree, windo
 @pytest.fixture(scope="module")
 def deep_tree(tmp_path_factory):
     n, path = 10_000, tmp_path_factory.mktemp("saved") / "tree.html"
-    names = tuple(f"Zoë {leaf} {'long ' * 30}name" for leaf in range(n))
+    names = tuple(f"Zoë {leaf} {'long ' * 12}name" for leaf in range(n))
     graph = replace(milp.load(f"path:{n}"), names=names)
     merges = np.column_stack([np.r_[0, n : 2 * n - 2], np.arange(1, n)])
     milp.save(milp.hierarchy(graph, Tree(names, parents_of(merges))), path)

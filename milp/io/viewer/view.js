@@ -4,7 +4,8 @@
 // `cut` takes a number of clusters, "auto", or "" for none, and gives such labels or throws.
 
 function treeView(container, tree, cut) {
-  const MAX_MEMBERS = 20_000;
+  // Members are listed in blocks, which the browser lays out only as they scroll into view.
+  const BLOCK = 100;
   const MAX_LEGEND = 100;
   container.className = "tree";
   container.innerHTML = `
@@ -43,11 +44,10 @@ function treeView(container, tree, cut) {
   const drawing = new Dendrogram(part("svg"), tree);
 
   function describe(title, remark, leaves) {
-    const names = leaves.slice(0, MAX_MEMBERS).map((leaf) => leaf.name);
-    if (leaves.length > MAX_MEMBERS) names.push(`… and ${count(leaves.length - MAX_MEMBERS)} more`);
     part("h3").textContent = title;
     part("aside small").textContent = remark;
-    part("pre").textContent = names.join("\n");
+    d3.select(part("pre")).selectAll("div").data(d3.range(0, leaves.length, BLOCK)).join("div")
+      .text((first) => leaves.slice(first, first + BLOCK).map((leaf) => `${leaf.name}\n`).join(""));
   }
 
   function select(node) {
