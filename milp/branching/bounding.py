@@ -8,9 +8,9 @@ starts from the point. Lemmas and points are plain data, which can be saved or s
 from collections.abc import Callable
 from typing import Any, Protocol
 
+from milp.branching.pricing import AnyPrices
 from milp.core.arrays import Ints
 from milp.graphs.subgraph import Subgraph
-from milp.lp.dual import Prices
 from milp.runtime.threads import Workers
 
 
@@ -36,7 +36,7 @@ class PricingLemma(Lemma, Protocol):
     @property
     def scale(self) -> int: ...
 
-    def prices(self, graph: Subgraph) -> Prices: ...
+    def prices(self, graph: Subgraph) -> AnyPrices: ...
 
 
 class Point(Protocol):

@@ -112,7 +112,8 @@ class Descent:
         self, record: Record, method: Method, aim: int, effort: Effort, origin: Origin | None
     ) -> Steps[None]:
         graph, start = self._memo.graph_of(record.vertices), None
-        record.schedule.allowance = self._choice.allowance(method, graph)
+        before = record.bounds.lower
+        self._choice.begin(record, method, graph)
         if origin and origin.branching.method is method:
             start = origin.branching.point, origin.positions
         if start and effort == Effort.INHERIT:
@@ -126,6 +127,10 @@ class Descent:
             result = yield from self._bound_component(record, subproblem)
         self._count(record, result.work)
         self._adopt(record, method, result)
+        if not start:
+            self._choice.review(
+                record, result.bound - before, min(aim, record.bounds.upper) - before
+            )
         record.schedule.branching = Branching(method, result.point) if result.point else None
         kept = result.point or result.lemma
         self._memo.note_change(record, kept.nbytes if kept else 0)

@@ -9,14 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from milp.branching.bounding import PricingLemma
+from milp.branching.pricing import CUT, UNSET, AnyPrices, Path, charge, refund
 from milp.branching.rules import Rules, cuts_too_much, parts_twins, peels_dominant, rules_of
 from milp.core.arrays import Integer, Ints
 from milp.graphs.subgraph import Subgraph
-from milp.lp.dual import Prices
 from milp.runtime.compiler import helper, kernel
 
-# The side of a vertex that has none yet, and of an edge that is cut.
-UNSET = CUT = 2
 # A listing may find one split in this many of its steps, and no more than MAX_SPLITS.
 STEPS_PER_SPLIT = 256
 MAX_SPLITS = 250_000
@@ -28,22 +26,6 @@ class Listing(NamedTuple):
     side: Ints
     cut: Ints
     floor: Ints
-
-
-class Path(NamedTuple):
-    """A partial split. Entry v of `cut`, `paid` and `weight` is for the vertices before v.
-
-    `weight` has the vertex weight on each side. Vertex v has had `tried[v]` sides, and its edges to
-    earlier vertices are those from `first_edge[v]` to before `first_edge[v + 1]`.
-    """
-
-    side: Ints
-    edge_side: Ints
-    tried: Ints
-    first_edge: Ints
-    cut: Ints
-    paid: Ints
-    weight: Ints
 
 
 def list_splits(
@@ -83,7 +65,7 @@ def list_splits(
 @kernel
 def _assign_sides(
     graph: Subgraph,
-    prices: Prices,
+    prices: AnyPrices,
     rules: Rules,
     room: int,
     limit: int,
@@ -98,7 +80,7 @@ def _assign_sides(
     Returns the count, or -1 if cut short, and the steps. `found.floor` gets what each has paid.
     Every share walks the first third of the vertices, and they take turns at what lies below.
     """
-    side, edge_side, tried, first_edge, cut, paid, weight = path
+    side, tried, cut, paid, weight = path.side, path.tried, path.cut, path.paid, path.weight
     n, total_weight = len(side), 0
     queue, stamp = np.empty(n, np.int64), np.empty(n, np.int64)
     for v in range(n):
@@ -107,9 +89,8 @@ def _assign_sides(
     side[0], weight[1, 0] = 0, graph.vertex_weights[0]
     v, count, steps, branches = 1, 0, 0, 0
     while v > 0:
-        first, last = first_edge[v], first_edge[v + 1]
         if side[v] != UNSET:
-            _charge_rows(prices, edge_side, first, last, -1)
+            refund(prices, path, v)
             side[v] = UNSET
         if tried[v] == 2:
             tried[v] = 0
@@ -128,14 +109,7 @@ def _assign_sides(
         cut[v + 1] = cut[v] + _place_edges(graph.tails, graph.weights, path, v, chosen)
         if cuts_too_much(rules, cut[v + 1], total_weight, max(weight[v + 1, 0], weight[v + 1, 1])):
             continue
-        price = paid[v] + _price_as_end(prices, path, v, chosen)
-        if price >= room:
-            continue
-        price += _price_as_witness(prices.apart, edge_side, first, v, chosen)
-        if price >= room:
-            continue
-        side[v] = chosen
-        paid[v + 1] = price + _charge_rows(prices, edge_side, first, last, 1)
+        paid[v + 1] = paid[v] + charge(prices, path, v, chosen, room - paid[v])
         if paid[v + 1] >= room:
             continue
         if not _can_connect(graph.neighbors, graph.degree, side, v, queue, stamp, 2 * steps):
@@ -163,44 +137,6 @@ def _place_edges(tails: Ints, weights: Ints, path: Path, v: int, chosen: Integer
         path.edge_side[e] = chosen if whole else CUT
         cut += 0 if whole else weights[e]
     return cut
-
-
-@helper
-def _price_as_end(prices: Prices, path: Path, v: int, chosen: Integer) -> int:
-    """What those edges pay: for being cut, or for lying whole apart from earlier witnesses."""
-    price = 0
-    for e in range(path.first_edge[v], path.first_edge[v + 1]):
-        if path.edge_side[e] == CUT:
-            price += prices.cut[e]
-        elif path.weight[v, 1 - chosen]:
-            for k in range(v):
-                price += prices.apart[k, e] * (path.side[k] != chosen)
-    return price
-
-
-@helper
-def _price_as_witness(apart: Ints, edge_side: Ints, edges: int, v: int, chosen: Integer) -> int:
-    """What the earlier edges pay that lie whole on the other side from v."""
-    price = 0
-    for e in range(edges):
-        price += apart[v, e] * (edge_side[e] == 1 - chosen)
-    return price
-
-
-@helper
-def _charge_rows(prices: Prices, edge_side: Ints, first: int, last: int, change: int) -> int:
-    """Take the cut edges among these from their rows' allowances, or give them back with -1.
-
-    Returns the slack that the rows pay for.
-    """
-    price = 0
-    for e in range(first, last):
-        if edge_side[e] == CUT:
-            for i in range(np.uint32(prices.first[e]), np.uint32(prices.first[e + 1])):
-                r = prices.row[i]
-                prices.allowance[r] -= change
-                price += prices.multiplier[r] * (prices.allowance[r] < 0)
-    return price
 
 
 @helper

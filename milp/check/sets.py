@@ -10,12 +10,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from milp.check import tables
+from milp.check import semidefinite, tables
 from milp.check.common import Array, Arrays, Flags, Graph, Ints, require, within
 from milp.check.duals import Rows, validated_dual
 from milp.check.facts import VertexSet, complete_cost
+from milp.check.inequalities import MAX_SIZE
+from milp.check.prices import EdgePricing, TripletPricing
 from milp.check.rows import MAX_TERMS
-from milp.check.splits import open_splits
+from milp.check.splits import Pricing, open_splits
 
 MAX_SET, MAX_LEMMAS, MAX_USES = 512, 2**20, 2**20
 # Arrays are added up this many entries at a time.
@@ -96,6 +98,21 @@ class _Lemmas:
             _Pieces(proof, f"term_{name}", terms) for name in ("from", "to", "witness", "mark")
         ]
 
+        # Proofs with no semidefinite lemma may lack these arrays.
+        self.rank, triplet_rows = (
+            proof.read(name, count) if proof.length(name) else np.zeros(count, np.int64)
+            for name in ("rank", "triplet_rows")
+        )
+        small = self.size * (self.size <= semidefinite.MAX_VERTICES)
+        within(self.rank, 0, small + 1, "a rank")
+        within(triplet_rows, 0, 2 * small**3 + 1, "a number of rows")
+        self.semidefinite = [
+            _Pieces(proof, "factor", self.size**2 * self.rank),
+            _Pieces(proof, "triplet_kind", triplet_rows),
+            _Pieces(proof, "triplet_vertices", MAX_SIZE * triplet_rows),
+            _Pieces(proof, "triplet_root", triplet_rows),
+        ]
+
         uses = within(proof.read("uses", count + 1), 0, MAX_USES + 1, "a number of uses")
         self.cited = _Pieces(proof, "use_lemma", uses)
         positions = self.cited.sums(lambda some: self.size[within(some, 0, count, "a lemma")])
@@ -147,17 +164,29 @@ def _shift(graph: Graph) -> int:
     return int(densities.min() if complete else densities.min(initial=0))
 
 
-def _check_dual(lemmas: _Lemmas, lemma: int) -> None:
-    subset, bound = lemmas.own_set(lemma), int(lemmas.bound[lemma])
+def _pricing(lemmas: _Lemmas, lemma: int, subset: VertexSet, bound: int) -> Pricing | None:
+    """The prices of root splits by the lemma's dual, or None if its value proves the bound."""
+    scale = int(lemmas.scale[lemma])
+    if lemmas.rank[lemma]:
+        arrays = (pieces[lemma] for pieces in lemmas.semidefinite)
+        on_triplets = semidefinite.validated_dual(subset, scale, *arrays)
+        short = on_triplets.value <= (bound - 1) * scale
+        return TripletPricing(on_triplets) if short else None
     kind, length, multiplier = (pieces[lemma] for pieces in lemmas.rows)
     variables = subset.n * len(subset.edges[0])
     require(len(kind) <= 2**16 + 16 * variables, "a set has too many rows")
     rows = Rows(kind[:], length[:], multiplier[:], tuple(pieces[lemma] for pieces in lemmas.terms))
-    dual = validated_dual(subset, int(lemmas.scale[lemma]), rows)
-    if dual.value > (bound - 1) * dual.scale:
+    dual = validated_dual(subset, scale, rows)
+    return EdgePricing(subset, dual) if dual.value <= (bound - 1) * scale else None
+
+
+def _check_dual(lemmas: _Lemmas, lemma: int) -> None:
+    subset, bound = lemmas.own_set(lemma), int(lemmas.bound[lemma])
+    pricing = _pricing(lemmas, lemma, subset, bound)
+    if pricing is None:
         return
     sides = _Sides(lemmas, lemma)
-    for side, cut in open_splits(subset, dual, bound):
+    for side, cut in open_splits(subset, pricing, bound):
         least = subset.total * cut
         for own in (side, ~side):
             least += sides.bound(own) if least < bound else 0

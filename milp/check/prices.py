@@ -1,0 +1,122 @@
+"""What a root split pays on top of the value of a dual: the LP's, or a semidefinite one."""
+
+from typing import Any
+
+import numpy as np
+
+from milp.check import semidefinite
+from milp.check.common import Flags, Ints, product
+from milp.check.duals import Dual, added_terms, allowances
+from milp.check.facts import VertexSet
+from milp.check.inequalities import MAX_SIZE, least_slacks
+
+
+class EdgePricing:
+    """The terms of the dual that giving a side to each vertex decides.
+
+    Note r is the number of row r's terms on cut edges, less its allowance.
+    """
+
+    def __init__(self, subset: VertexSet, dual: Dual) -> None:
+        n, self.dual = subset.n, dual
+        self.scale, self.value = dual.scale, dual.value
+        self.tails, self.heads = subset.edges
+        self.cut_price = np.maximum(dual.reduced, 0).sum(1)
+        self.edge, self.witness = np.nonzero(dual.reduced < 0)
+        self.term_row, self.term_edge = added_terms(subset, dual.rows)
+        # Each term is decided with the last of its vertices.
+        self.edges_of = _groups(self.heads, n)
+        self.negatives_of = _groups(np.maximum(self.heads[self.edge], self.witness), n)
+        self.terms_of = _groups(self.heads[self.term_edge], n)
+        self.state_bytes = len(dual.rows.kind) + 8 * len(self.heads) + 1
+
+    def first_notes(self) -> Any:
+        return -allowances(self.dual.rows).astype(np.int8)
+
+    def charge(self, side: Flags, notes: Any, v: int) -> Ints:
+        # A cut edge has z = 1 for every witness.
+        edges = self.edges_of[v]
+        is_cut = side[:, self.tails[edges]] != side[:, v, None]
+        paid: Ints = is_cut @ self.cut_price[edges]
+        # An edge within one side has z = 0 for the witnesses on the other.
+        e, k = self.edge[self.negatives_of[v]], self.witness[self.negatives_of[v]]
+        apart = (side[:, self.tails[e]] != side[:, k]) & (side[:, self.heads[e]] != side[:, k])
+        paid -= apart @ self.dual.reduced[e, k]
+        if len(self.terms_of[v]):
+            paid += self._slack(notes, is_cut, v)
+        return paid
+
+    def _slack(self, excess: Any, is_cut: Flags, v: int) -> Ints:
+        """Count the terms on v's cut edges into their rows, and price those past the allowance."""
+        edges, terms = self.edges_of[v], self.terms_of[v]
+        rows, column = np.unique(self.term_row[terms], return_inverse=True)
+        terms_on = np.zeros((len(edges), len(rows)), np.float32)
+        np.add.at(terms_on, (self.term_edge[terms] - edges[0], column), np.float32(1))
+        # These floats hold whole numbers below 128.
+        added = product(is_cut, terms_on).astype(np.int8)
+        excess[:, rows] = after = excess[:, rows] + added
+        return np.minimum(np.maximum(after, 0), added) @ self.dual.rows.multiplier[rows]
+
+
+class TripletPricing:
+    """A triple or a row is charged when all but its last vertex have sides, to both sides of that.
+
+    Note [s, w] is what the later vertex w would add by taking side s. The lesser of its two notes
+    is certain, so it is paid at once, and taken off both.
+    """
+
+    def __init__(self, dual: semidefinite.Dual) -> None:
+        self.dual, self.scale, self.value = dual, dual.scale, dual.value
+        self.n = n = len(dual.reduced)
+        self.last, self.least_slack = dual.vertices.max(0), least_slacks()
+        is_last = dual.vertices == self.last
+        self.last_bits = np.packbits(is_last, 0, bitorder="little")[0]
+        # Vertex 0 is on side 0, so in the last one's place it leaves that bit clear.
+        self.earlier = np.where(is_last, 0, dual.vertices)
+        by_last = np.argsort(self.last, kind="stable")
+        self.rows_of = [by_last[own] for own in _groups(self.earlier.max(0)[by_last], n)]
+        self.state_bytes = 16 * n + 24 * max(map(len, self.rows_of)) // n
+        # With this entry for k itself, L_k has the same product with the marks of either side.
+        columns = dual.factors.copy()
+        columns[np.arange(n), :, np.arange(n)] -= columns.sum(2)
+        self.quadratic = np.einsum("kci,kcj->ij", columns, columns)
+
+    def first_notes(self) -> Any:
+        return np.zeros((2, self.n), np.int64)
+
+    def charge(self, side: Flags, notes: Any, v: int) -> Ints:
+        paid: Ints = np.where(side[:, v], notes[:, 1, v], notes[:, 0, v])
+        if v == self.n - 1:
+            return paid + (side @ self.quadratic * side).sum(1)
+        self._note_triples(side, notes, v)
+        if len(self.rows_of[v]):
+            self._note_rows(side, notes, self.rows_of[v])
+        lesser = notes[:, :, v + 1 :].min(1)
+        notes[:, :, v + 1 :] -= lesser[:, None]
+        return paid + lesser.sum(1)
+
+    def _note_triples(self, side: Flags, notes: Any, v: int) -> None:
+        """Of an earlier u, v and a later w, the two on one side join first."""
+        reduced, later, own = self.dual.reduced, slice(v + 1, None), side[:, v, None]
+        apart = side[:, :v] != own
+        beside = apart @ reduced[:v, v, later]
+        across = apart @ reduced[v, :v, later] + ~apart @ reduced[later, v, :v].T
+        notes[:, 0, later] += np.where(own, across, beside)
+        notes[:, 1, later] += np.where(own, beside, across)
+
+    def _note_rows(self, side: Flags, notes: Any, rows: Ints) -> None:
+        """A row pays its multiplier times the least slack that its vertices' sides leave it."""
+        by_vertex = np.ascontiguousarray(side.T).view(np.uint8)
+        bits = sum(by_vertex[self.earlier[p, rows]] * np.uint8(1 << p) for p in range(MAX_SIZE))
+        entry = bits + (self.dual.kind[rows, None] << MAX_SIZE).astype(np.uint16)
+        y, (lasts, firsts) = self.dual.y[rows], np.unique(self.last[rows], return_index=True)
+        for s, own in enumerate((entry, entry + self.last_bits[rows, None])):
+            slack = self.least_slack.take(own)
+            for last, first, end in zip(lasts, firsts, [*firsts[1:], len(rows)], strict=True):
+                notes[:, s, last] += np.einsum("r,rs->s", y[first:end], slack[first:end])
+
+
+def _groups(keys: Ints, count: int) -> list[Ints]:
+    """The positions of each key."""
+    order = np.argsort(keys.astype(np.int16), kind="stable")
+    return np.split(order, np.cumsum(np.bincount(keys, minlength=count))[:-1])

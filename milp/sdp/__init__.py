@@ -1,0 +1,1 @@
+"""The semidefinite bound and the eigenvalue bound. docs/semidefinite.md explains both."""
