@@ -1,7 +1,9 @@
 import pytest
 
+from milp.branching import choice
 from milp.lp import relaxation
 from milp.methods import branch
+from milp.sdp.relaxation import SemidefiniteRelaxation
 
 
 @pytest.fixture(autouse=True, scope="session")
@@ -22,3 +24,20 @@ def small_tables(monkeypatch):
 def weak_duals(monkeypatch, small_tables):
     """An LP that gives up at once leaves even the smallest sets to the splits."""
     monkeypatch.setattr(relaxation.Relaxation, "_stalled", lambda self, _: self.work > 0)
+
+
+@pytest.fixture
+def semidefinite(monkeypatch, small_tables):
+    """Method branch then bounds every set of four or more vertices semidefinitely."""
+    monkeypatch.setattr(choice, "Relaxation", SemidefiniteRelaxation)
+
+
+@pytest.fixture
+def weak_semidefinite(monkeypatch, semidefinite):
+    """Five short rounds give every kind of multiplier, and leave much to the splits."""
+    monkeypatch.setattr("milp.sdp.relaxation.SWEEPS", 1)
+    monkeypatch.setattr(
+        SemidefiniteRelaxation,
+        "can_improve",
+        lambda self, cutoff: len(self._history) < 5 * self._cold and self.lemma.bound < cutoff,
+    )

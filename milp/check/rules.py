@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from milp.check import blocks, flows, parts, recurrence, sets, triples
+from milp.check import blocks, flows, parts, recurrence, sets, spectral, triples
 from milp.check.common import Arrays, Graph, require
 
 RULES: dict[str, Callable[[Graph, Arrays], int]] = {
@@ -12,6 +12,7 @@ RULES: dict[str, Callable[[Graph, Arrays], int]] = {
     "parts": lambda graph, proof: parts.lower_bound(graph, proof, lower_bound),
     "recurrence": recurrence.lower_bound,
     "sets": sets.lower_bound,
+    "spectral": spectral.lower_bound,
     "triples": triples.lower_bound,
 }
 

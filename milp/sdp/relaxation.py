@@ -174,7 +174,7 @@ def _restricted(point: Point, positions: Ints) -> Point:
     vertices = renumbered.take(rows.vertices)
     kept = np.flatnonzero(np.ascontiguousarray(vertices.T).max(0) < MAX_VERTICES)
     rows = Rows(rows.kind[kept], vertices.take(kept, 0))
-    factors = factors.take(positions, 0).take(positions, 2)
+    factors = factors[positions, : len(positions)].take(positions, 2)
     return Point(values, Dual(rows, roots[kept], factors, scale, 0), point.unit)
 
 

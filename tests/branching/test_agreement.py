@@ -124,7 +124,7 @@ def test_one_heavy_edge_does_not_blind_the_lp(heavy):
 
 
 def test_a_set_with_too_many_splits_to_list_gets_a_table(monkeypatch):
-    monkeypatch.setattr(choice, "LP_SHARE", 10**6)
+    monkeypatch.setattr(choice, "TABLE_SHARE", 10**6)
     monkeypatch.setattr(subproblems, "list_splits", lambda *_: (None, 1))
     result = assert_solves(random_matrix(0, 17, density=0.5), threads=1)
     assert result.method == "auto" and result.details["root_bound"] < result.cost
