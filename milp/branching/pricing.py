@@ -17,7 +17,7 @@ AnyPrices = Prices | TripletPrices
 # The side of a vertex that has none yet, and of an edge that is cut.
 UNSET = CUT = 2
 # As for helpers, which count no references to arrays.
-_OPTIONS = {"_nrt": False, "error_model": "numpy"}
+_OPTIONS: Any = {"_nrt": False, "error_model": "numpy"}
 
 
 class Path(NamedTuple):

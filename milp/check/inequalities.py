@@ -34,7 +34,7 @@ class Inequality(NamedTuple):
     """
 
     size: int
-    terms: list[tuple[int, ...]]
+    terms: list[tuple[int, int, int, int]]
     most: int
     least_slack: Ints
 

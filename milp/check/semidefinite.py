@@ -46,11 +46,10 @@ def validated_dual(
     require(fits, "a factor is out of range")
     kind = within(kinds[:], 0, len(WRITTEN), "a kind of row")
     y = within(roots[:], 0, 2**30, "a multiplier") ** 2
-    vertices = np.empty(len(places), np.uint8)
+    vertices = np.empty((MAX_SIZE, len(kind)), np.uint8)
     for first in range(0, len(places), CHUNK):
         some = slice(first, first + CHUNK)
-        vertices[some] = within(places[some], 0, n, "a vertex of a row")
-    vertices = vertices.reshape(MAX_SIZE, -1)
+        vertices.ravel()[some] = within(places[some], 0, n, "a vertex of a row")
 
     # A row's term counts at [k, i, j] or at [k, j, i], and the two are added up afterwards.
     reduced = np.zeros((n, n, n), np.int64)

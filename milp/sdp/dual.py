@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from milp.core.arrays import Ints
+from milp.core.arrays import Integer, Ints
 from milp.graphs.subgraph import Subgraph
 from milp.runtime.compiler import kernel
 from milp.sdp.inequalities import INEQUALITIES, Inequalities, Rows, column, pair
@@ -78,7 +78,8 @@ def _dual_value(
     Each triple has one of its three variables at 1, so the least of their reduced costs goes
     into the value, and is taken off all three.
     """
-    n, pairs, value = len(matrix), reduced.shape[1], 0
+    n, pairs = reduced.shape
+    value: Integer = 0
     for k in range(n):
         for i in range(n):
             own = reduced[k, pair(i, 0) : pair(i, 0) + i]

@@ -77,14 +77,14 @@ def blank_rows(count: int = 0) -> Rows:
 
 
 @helper
-def pair(i: Integer, j: Integer) -> int:
+def pair(i: Integer, j: Integer) -> Integer:
     """Arrays of variables hold x[ij|k] at [k, pair(i, j)]."""
     high, low = np.int64(max(i, j)), np.int64(min(i, j))
     return (high * (high - 1) >> 1) + low
 
 
 @helper
-def column(table: Inequalities, term: int, vertices: Ints, r: int, pairs: int) -> int:
+def column(table: Inequalities, term: int, vertices: Ints, r: int, pairs: int) -> Integer:
     """Where a term of row r lies in a flattened array of variables."""
     i, j, k = table.terms[term, 1], table.terms[term, 2], table.terms[term, 3]
     return np.int64(vertices[r, k]) * pairs + pair(vertices[r, i], vertices[r, j])

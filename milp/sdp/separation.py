@@ -54,7 +54,7 @@ def violated_rows(
 @kernel
 def _round_values(values: Floats, lines: Ints, fractional: Ints) -> int:
     """x[ij|k] goes to lines[0, k, i, j] and lines[1, i, j, k]. Lists and counts the fractional."""
-    count = 0
+    count: Integer = 0
     for k in range(len(values)):
         for i in range(len(values)):
             for j in range(i):
