@@ -123,9 +123,9 @@ class Descent:
         subproblem = BoundSet(method, graph, start, aim, self._memo.with_proof)
         if origin or record.size <= TINY_SIZE:
             (result,) = yield from self._solve(record, subproblem)
+            self._count(record, result.work)
         else:
             result = yield from self._bound_component(record, subproblem)
-        self._count(record, result.work)
         self._adopt(record, method, result)
         if not start:
             self._choice.review(
@@ -141,11 +141,14 @@ class Descent:
         if schedule.unfinished and schedule.unfinished[0] is method:
             subproblem = subproblem._replace(start=(schedule.unfinished[1], np.arange(record.size)))
         (bounder,) = yield from self._solve(record, Local(partial(subproblem.begin, threads)))
+        counted = 0
         while True:
             # A better tree may have come meanwhile.
             subproblem = subproblem._replace(cutoff=min(subproblem.cutoff, record.bounds.upper))
             advance = partial(subproblem.advance, bounder, threads, WORK_BETWEEN_REPORTS)
             (result,) = yield from self._solve(record, Local(advance))
+            self._count(record, result.work - counted)
+            counted = result.work
             if not result.point or not bounder.can_improve(subproblem.cutoff):
                 schedule.unfinished = None
                 return result

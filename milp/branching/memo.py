@@ -13,7 +13,7 @@ from milp.core.arrays import Ints
 from milp.graphs.components import Components
 
 MAX_STORED_BYTES = 2**31
-RECORD_BYTES = 2000
+RECORD_BYTES = 2048
 
 
 class OutOfRoom(Exception):
@@ -30,7 +30,8 @@ class Memo:
         self._records: dict[bytes, Record] = {}
         self._saved = saved
         self._changed: set[Record] = set()
-        self._stored = 0
+        # A proof counts whole, read back or not, since it must fit in one certificate.
+        self._stored = saved.proof_bytes() if saved and with_proof else 0
 
     def graph_of(self, vertices: Ints) -> SetGraph:
         weights = self._components.problem.vertex_weights
@@ -51,7 +52,9 @@ class Memo:
 
     def _add(self, record: Record) -> None:
         self._records[record.key] = record
-        self._stored += RECORD_BYTES + (self._saved.restore(record) if self._saved else 0)
+        restored = self._saved.restore(record) if self._saved else None
+        if restored is None or not self.with_proof:
+            self._stored += RECORD_BYTES + (restored or 0)
         self.sets_met += 1
 
     def parts_of(self, record: Record, split: Split) -> tuple[Part, ...]:
@@ -67,8 +70,9 @@ class Memo:
 
     def save(self) -> None:
         """Hand what has changed to the checkpoint, if there is one."""
-        if self._saved:
-            self._saved.store(record for record in self._changed if record.key in self._records)
+        if self._saved and self._changed:
+            kept = (record for record in self._changed if record.key in self._records)
+            self._saved.store(kept, self._stored)
             self._changed.clear()
 
     def make_room(self) -> None:

@@ -11,7 +11,7 @@ from milp.branching.records import Branching, Record
 from milp.runtime.checkpoint import Checkpoint
 from milp.runtime.release import release
 
-BOUNDS, BULK = b"b", b"B"
+BOUNDS, BULK, STORED = b"b", b"B", b"stored"
 
 
 class SavedRecords:
@@ -28,8 +28,11 @@ class SavedRecords:
         self._prefixes = [proved] if with_proof else [plain, proved]
         self._stages: dict[bytes, object] = {}
 
-    def restore(self, record: Record) -> int:
-        """Fill in a new record. Returns the bytes of its bulk."""
+    def proof_bytes(self) -> int:
+        return int(self._checkpoint.get(self._prefixes[0] + STORED) or 0)
+
+    def restore(self, record: Record) -> int | None:
+        """Fill in a new record. Returns the bytes of its bulk, or None if it was not saved."""
         schedule = record.schedule
         for prefix in self._prefixes:
             if saved := self._checkpoint.get(prefix + record.key + BOUNDS):
@@ -39,11 +42,11 @@ class SavedRecords:
                     if prefix == self._prefixes[0]:
                         self._stages[record.key] = _stage(record)
                 return len(bulk or b"")
-        return 0
+        return None
 
-    def store(self, records: Iterable[Record]) -> None:
+    def store(self, records: Iterable[Record], stored_bytes: int) -> None:
         """All at once, since the bound of one rests on those of others."""
-        entries: dict[bytes, bytes | None] = {}
+        entries: dict[bytes, bytes | None] = {self._prefixes[0] + STORED: b"%d" % stored_bytes}
         for record in records:
             name, schedule, stage = self._prefixes[0] + record.key, record.schedule, _stage(record)
             entries[name + BOUNDS] = pickle.dumps(

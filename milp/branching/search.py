@@ -5,6 +5,7 @@ bound rises long before the proof is complete. Whenever a worker is free another
 goes round what the others are working on.
 """
 
+import math
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from functools import partial
 
 import numpy as np
 
+from milp.branching.annealing import IDLE_SECONDS, Annealing
 from milp.branching.choice import Choice
 from milp.branching.descent import Descent, Effort
 from milp.branching.dispatch import Dispatcher, Local, Steps, Threads
@@ -30,10 +32,6 @@ from milp.runtime.threads import Workers
 THREADED_SIZE = 17
 # Where a pass of one step is blocked, these later ones have work that is needed too.
 PASS_STEPS = (1, 2, 4, 16)
-# Work between attempts at a better tree, per vertex squared. It grows tenfold as they fail.
-WORK_BETWEEN_TREES = 40_000
-# A thread that has had nothing to do for this long looks for a better tree instead.
-IDLE_SECONDS = 0.02
 REPORT_SECONDS, SAVE_SECONDS = 0.05, 1.0
 
 
@@ -61,7 +59,8 @@ class Search:
         choice: Choice,
         anneal: Callable[[int], None] | None = None,
     ) -> None:
-        self._run, self._components, self._choice, self._anneal = run, components, choice, anneal
+        self._run, self._components, self._choice = run, components, choice
+        self._annealing = Annealing(run, anneal) if anneal else None
         with_proof = run.options.certify
         saved = run.checkpoint and SavedRecords(run.checkpoint, run.part, with_proof)
         self._memo = Memo(components, with_proof, saved)
@@ -80,10 +79,10 @@ class Search:
         self._dispatcher = Dispatcher(pool, self._threads, self._lock)
         self._descents: list[Descent] = []
         self._adopted: Ints | None = None
-        self._attempts = self._work_since_attempt = 0
-        # How many tasks had finished when a pass last found nothing to do, and since when none has.
+        self._attempting = self._work = 0
+        # How many tasks had finished when a pass last found nothing to do.
         self._blocked_at = -1
-        self._idle_since: float | None = None
+        self._idle_since = math.inf
 
     def solve(self) -> None:
         """Go on until the run is over, or the search has no room to go further."""
@@ -111,35 +110,33 @@ class Search:
         dispatcher.wait_for_threads()
 
     def _add_work(self) -> None:
+        """An attempt at a better tree if one is due, or else another pass if a worker is free."""
         dispatcher = self._dispatcher
-        work = self._work_since_attempt + sum(descent.work for descent in self._descents)
-        due = WORK_BETWEEN_TREES * self._run.problem.n**2 * min(1 + self._attempts, 10)
-        if self._anneal and work > due:
-            self._work_since_attempt -= work
-            self._attempt_tree(self._anneal, adopt=False)
-        elif not dispatcher.has_room:
-            self._idle_since = None
-        elif dispatcher.finished > self._blocked_at:
+        if dispatcher.running >= self._threads.count:
+            self._idle_since = math.inf
+        if attempt := self._due_attempt():
+            self._attempting, self._idle_since = self._attempting + 1, math.inf
+            dispatcher.add(self._try_for_tree(attempt))
+        elif dispatcher.has_room and dispatcher.finished > self._blocked_at:
             dispatcher.add(self._passes())
-        elif self._idle_since is None:
-            self._idle_since = self._run.seconds
-        elif self._anneal and self._has_idle_thread(self._run.seconds - self._idle_since):
-            self._attempt_tree(self._anneal, adopt=True)
 
-    def _has_idle_thread(self, seconds: float) -> bool:
-        """A component's own bounding can use every core, so there the attempts grow rarer."""
-        bounding = any(not component.step for component in self._open)
-        patience = IDLE_SECONDS * 2 ** min(self._attempts, 5) if bounding else IDLE_SECONDS
-        return seconds >= patience and self._dispatcher.running < self._threads.count
+    def _due_attempt(self) -> Local | None:
+        annealing, dispatcher = self._annealing, self._dispatcher
+        if annealing is None or self._attempting >= self._threads.count:
+            return None
+        # The largest component is the last to be bounded.
+        bounding = bool(self._open) and not self._open[-1].step
+        if dispatcher.has_room and dispatcher.finished == self._blocked_at:
+            now = self._run.seconds
+            self._idle_since = min(self._idle_since, now)
+            return annealing.attempt_for_idling(now - self._idle_since, bounding)
+        work = self._work + sum(descent.work for descent in self._descents)
+        return annealing.attempt_for_work(work, bounding)
 
-    def _attempt_tree(self, anneal: Callable[[int], None], adopt: bool) -> None:
-        def attempt(seed: int) -> Steps[None]:
-            yield [Local(partial(anneal, seed))]
-            if adopt:
-                self._exchange()
-
-        self._attempts += 1
-        self._dispatcher.add(attempt(self._run.options.seed + self._attempts))
+    def _try_for_tree(self, attempt: Local) -> Steps[None]:
+        yield [attempt]
+        self._attempting -= 1
+        self._exchange()
 
     def _passes(self) -> Steps[None]:
         for steps in PASS_STEPS:
@@ -161,12 +158,11 @@ class Search:
             cutoff, effort = final, Effort.BOUND
             if component.step:
                 cutoff, effort = min(final, bounds.lower + steps * component.step), Effort.BRANCH
-            capacity = self._dispatcher.pool.capacity
-            descent = Descent(self._memo, self._choice, final - cutoff, self._threads, capacity)
+            descent = self._descent(slack=final - cutoff)
             self._descents.append(descent)
             finished = yield from descent.raise_bound(component.record, cutoff, effort)
             self._descents.remove(descent)
-            self._work_since_attempt += descent.work
+            self._work += descent.work
             advanced |= finished or descent.work > 0
             if finished and not component.step:
                 component.step = _step(bounds.lower, min(final, bounds.upper))
@@ -174,6 +170,10 @@ class Search:
                     self._exchange()
                     self._run.details["root_bound"] = self._run.history[-1].bound
         return advanced
+
+    def _descent(self, slack: int) -> Descent:
+        capacity = self._dispatcher.pool.capacity
+        return Descent(self._memo, self._choice, slack, self._threads, capacity)
 
     def _final_cutoff(self, bounds: Bounds) -> int:
         """The components share the gap that is allowed in proportion to their costs."""
