@@ -24,10 +24,9 @@ def run(arguments: Namespace) -> int:
     from milp.api.certifying import certify
 
     instance = shared.read_instance(arguments)
-    shared.check_outputs(
-        arguments, instance, arguments.tree, arguments.certificate, arguments.checkpoint
-    )
-    check_distinct(arguments.certificate, arguments.input)
+    shared.check_outputs(arguments, instance, arguments.tree)
+    written = arguments.certificate, arguments.checkpoint, *set(arguments.output)
+    shared.check_own_files(arguments, *written)
     keywords = shared.solve_keywords(arguments) | {"certificate": arguments.certificate}
     with interrupts.deferred():
         try:

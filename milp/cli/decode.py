@@ -24,6 +24,7 @@ def run(arguments: Namespace) -> int:
         raise InputError("only one of INPUT and SOLUTION can be standard input")
     instance = shared.read_instance(arguments)
     shared.check_outputs(arguments, instance, arguments.solution)
+    shared.check_own_files(arguments, *set(arguments.output))
     result = decode(
         instance, arguments.solution, model=arguments.model, maximize=arguments.maximize
     )

@@ -20,6 +20,7 @@ def run(arguments: Namespace) -> int:
     from milp.api.exchange import RELAXATION_NOTE, export
 
     instance = shared.read_instance(arguments)
+    shared.check_own_files(arguments, arguments.output)
     exported = export(
         instance, arguments.output, model=arguments.model, maximize=arguments.maximize
     )

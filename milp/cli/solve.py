@@ -17,9 +17,8 @@ def run(arguments: Namespace) -> int:
     from milp.api.solving import solve
 
     instance = shared.read_instance(arguments)
-    shared.check_outputs(arguments, instance, arguments.checkpoint, arguments.log)
-    if arguments.log:
-        check_distinct(arguments.log, arguments.input)
+    shared.check_outputs(arguments, instance)
+    shared.check_own_files(arguments, arguments.checkpoint, arguments.log, *set(arguments.output))
     with interrupts.deferred():
         with shared.live_progress() as progress:
             result = solve(instance, progress=progress, **shared.solve_keywords(arguments))

@@ -1,6 +1,5 @@
 """How kernels are compiled: once, cached on disk, and off the solve's clock."""
 
-import logging
 import re
 import sys
 import threading
@@ -15,6 +14,7 @@ from numba.core import event
 from numba.extending import register_jitable
 
 from milp.runtime import clock
+from milp.runtime.kernel_cache import UNWRITABLE, KernelCache, say_once
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -54,9 +54,9 @@ def _compile(function: Function, **flags: Any) -> Function:
     flags["no_cfunc_wrapper"] = True
     compiled = numba.njit(nogil=True, error_model="numpy", **flags)(function)
     try:
-        compiled.enable_caching()
+        compiled._cache = KernelCache(function)
     except RuntimeError:
-        _say("no folder is writable for compiled kernels; set NUMBA_CACHE_DIR to keep them")
+        say_once(UNWRITABLE)
     return cast(Function, compiled)
 
 
@@ -66,11 +66,6 @@ def _sources_digest(module: str) -> str:
     source = Path(sys.modules[module].__file__ or "").read_bytes()
     imported = (_sources_digest(name.decode()) for name in _IMPORT.findall(source))
     return f"{zlib.crc32(source + ''.join(imported).encode()):08x}"
-
-
-@cache
-def _say(message: str) -> None:
-    logging.getLogger("milp").info(message)
 
 
 class _OffTheClock(event.Listener):
@@ -85,7 +80,7 @@ class _Announcer(event.Listener):
     def on_start(self, started: event.Event) -> None:
         if started.data["dispatcher"].py_func.__module__.startswith("milp."):
             cache_was_cold.set()
-            _say("compiling kernels for their first use, which takes up to half a minute")
+            say_once("compiling kernels for their first use, which takes up to half a minute")
 
     def on_end(self, ended: event.Event) -> None:
         pass

@@ -10,6 +10,7 @@ from milp.cli.shared.options import (
     add_require_argument,
     add_sense_arguments,
     add_solve_options,
+    check_own_files,
     solve_keywords,
 )
 from milp.cli.shared.progress import live_progress
@@ -23,6 +24,7 @@ __all__ = [
     "add_sense_arguments",
     "add_solve_options",
     "check_outputs",
+    "check_own_files",
     "live_progress",
     "print_fields",
     "read_instance",

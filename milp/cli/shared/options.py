@@ -3,6 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
+from milp.core.files import check_distinct
 from milp.core.options import LONG_RUNS, OPTIONS, OUTSIDE, SOLVING, flag_of
 
 
@@ -35,3 +36,11 @@ def add_solve_options(
 
 def solve_keywords(arguments: Namespace) -> dict[str, Any]:
     return {name: getattr(arguments, name, None) for name in ("maximize", *OPTIONS)}
+
+
+def check_own_files(arguments: Namespace, *written: str | None) -> None:
+    """Refuse to write over a file that the command reads, or to write one twice."""
+    taken = [getattr(arguments, name, None) for name in ("input", "vertex_weights", "require")]
+    for path in filter(None, written):
+        check_distinct(path, *taken)
+        taken.append(path)
