@@ -1,17 +1,19 @@
 """`milp.solve`: run a method under supervision, and verify what it returns."""
 
+import logging
 import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 from milp.api.long_runs import equipped
 from milp.check.units import counts_as_optimal
 from milp.core.builder import made_binary
-from milp.core.errors import VerificationError
+from milp.core.errors import InputError, VerificationError
 from milp.core.files import check_distinct, write_whole
 from milp.core.instance import Instance
 from milp.core.options import SWITCH, Options, check_value, split_keywords
@@ -36,12 +38,19 @@ GRACE_SECONDS = 1.0
 INTERIM_SHARE = 0.05
 
 
-class Hooks(NamedTuple):
+@dataclass(frozen=True)
+class Hooks:
     """The caller's hold on a run: see `solve`."""
 
     progress: Callable[[Progress], None] | None = None
     stop: threading.Event | None = None
     interim: Callable[[Result], None] | None = None
+
+    def __post_init__(self) -> None:
+        if not all(hook is None or callable(hook) for hook in (self.progress, self.interim)):
+            raise InputError("progress and interim must be functions")
+        if self.stop is not None and not hasattr(self.stop, "is_set"):
+            raise InputError(f"stop must be a threading.Event, not {self.stop!r:.60}")
 
 
 def solve(
@@ -80,6 +89,10 @@ def started_run(instance: Instance, maximize: bool | None, options: Options, *gi
     for tree in (*start, *given):
         require_clusters(instance, tree)
         run.offer_tree(made_binary(tree.parent, tree.n))
+    # With distances or negative weights, a node of many children can beat every binary tree.
+    for tree in start:
+        if len(tree.parent) != len(run.parent) and run.problem.cost(tree.parent) < run.cost:
+            logging.getLogger("milp").warning("the start is not binary, so the answer may be worse")
     return run
 
 

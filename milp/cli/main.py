@@ -9,7 +9,7 @@ import threading
 from collections.abc import Sequence
 from contextlib import suppress
 from importlib import import_module
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from milp.core.errors import InputError, VerificationError
 from milp.runtime import interrupts
@@ -30,11 +30,22 @@ COMMANDS = {
     "bench": "compare methods and solvers",
     "serve": "run the HTTP service and its page",
 }
+# These lock files and fork.
+POSIX_ONLY = ("bench", "serve")
 
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message} (see {self.prog} --help)")
+
+
+class _ShortUsage(argparse.HelpFormatter):
+    """The usage line names only what a command needs. Its other options follow in groups."""
+
+    def add_usage(self, usage: Any, actions: Any, groups: Any, prefix: Any = None) -> None:
+        needed = [action for action in actions if action.required or not action.option_strings]
+        rest = argparse.Action([], "[options]")
+        super().add_usage(usage, [*needed, rest], [], prefix)
 
 
 def launch() -> NoReturn:
@@ -95,8 +106,12 @@ def _parser(chosen: list[str]) -> argparse.ArgumentParser:
     )
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for name, summary in COMMANDS.items():
-        command = commands.add_parser(name, help=summary, description=summary)
+        command = commands.add_parser(
+            name, help=summary, description=summary, formatter_class=_ShortUsage
+        )
         if name in chosen:
+            if name in POSIX_ONLY and os.name != "posix":
+                raise InputError(f"{name} needs Linux or macOS; on Windows, run it under WSL")
             module = import_module(f"milp.cli.{name.replace('-', '_')}")
             module.configure(command)
             command.set_defaults(run=module.run)

@@ -119,7 +119,7 @@ class Options:
             value = getattr(self, name)
             if value is not option.default:
                 check_value(name, value, option.metadata["kind"])
-            if value and option.metadata["group"] == OUTSIDE:
+            if option.metadata["group"] == OUTSIDE and value:
                 if self.method not in ("auto", "milp"):
                     raise InputError(f"{flag_of(name)} goes with method milp, not {self.method}")
                 object.__setattr__(self, "method", "milp")

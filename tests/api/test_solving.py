@@ -110,6 +110,59 @@ def test_bad_options_get_one_line(capsys, options, complaint):
     assert not out and complaint in err.splitlines()[-1]
 
 
+@pytest.mark.parametrize(
+    "option",
+    [
+        {"warm_start": "nonsense"},
+        {"maximize": "no"},
+        {"plain": [True]},
+        {"threads": True},
+        {"seed": 1.5},
+        {"time_limit": "60"},
+        {"method": ["auto"]},
+        {"solver_option": "no sign"},
+        {"log": 3},
+        {"start": 3},
+        {"certify": True},
+        {"progress": "yes"},
+        {"stop": True},
+    ],
+)
+@pytest.mark.parametrize("function", [milp.solve, milp.certify])
+def test_nonsense_is_refused(function, option):
+    with pytest.raises(milp.InputError):
+        function("path:3", **option)
+
+
+@pytest.mark.parametrize("method", ["auto", "heuristic", "milp"])
+def test_the_answer_is_never_worse_than_any_kind_of_start(method, tmp_path):
+    best = milp.solve("karate")
+    milp.save(best, tmp_path / "tree.json")
+    for start in (best, best.tree, best.newick, best.linkage, tmp_path / "tree.json"):
+        assert milp.solve("karate", start=start, method=method, time_limit=1e-9).cost == 853
+
+
+@pytest.mark.parametrize(
+    "start", ["((0,1,2),(3,4,5,6),7);", "(((0,(1))),2,3,4,5,6,7);", "(0,1,2,3,4,5,6,7);"]
+)
+def test_a_start_need_not_be_binary(start, caplog):
+    result = milp.solve("cycle:8", start=start, time_limit=1e-9)
+    assert result.cost <= milp.score("cycle:8", start)
+    assert milp.solve("cycle:8", start=start).status == "optimal"
+    assert "not binary" not in caplog.text
+
+
+def test_a_start_past_every_binary_tree_is_pointed_out(caplog):
+    assert milp.solve("complete:4", start="(0,1,2,3);", maximize=True).cost == 20
+    assert "not binary" in caplog.text
+
+
+def test_interim_results_are_verified():
+    seen, stop = [], threading.Event()
+    final = milp.solve(HARD, interim=lambda result: (seen.append(result), stop.set()), stop=stop)
+    assert milp.score(HARD, seen[0]) == seen[0].cost >= final.cost
+
+
 def test_importing_the_package_loads_no_solver():
     script = "import json, sys, milp; print(json.dumps(list(sys.modules)))"
     loaded = json.loads(subprocess.check_output([sys.executable, "-c", script]))
