@@ -1,6 +1,7 @@
 """What workers do. Each task reads the request in its folder and calls the Python interface."""
 
 import json
+import shutil
 from dataclasses import replace
 from functools import lru_cache, partial
 from pathlib import Path
@@ -182,6 +183,10 @@ def save(folder: Path, history: History, view: View, path: Path, channel: Channe
     clusters = _cut(result, None if view.clusters == "none" else view.clusters, view.max_size)
     needs_graph = clusters is not None or heights != "size"
     if not found and (needs_graph or path.suffix not in (".nwk", ".json", ".csv")):
+        # Schema 1 kept each picture that had been asked for.
+        if not needs_graph and (folder / path.name).exists():
+            shutil.copyfile(folder / path.name, path)
+            return
         raise InputError(
             f"{_READ_OTHERWISE}, so its tree comes only as .nwk, .json or .csv, with no new cut: "
             "submit the graph again"

@@ -167,3 +167,5 @@ def test_a_stored_tree_opens_even_if_its_graph_is_now_read_otherwise(tmp_path, g
     else:
         with pytest.raises(InputError, match="submit the graph again"):
             saved("tree.csv", 2)
+        (folder / "tree.svg").write_text("drawn before")
+        assert saved("tree.svg") == "drawn before"
