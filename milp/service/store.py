@@ -135,11 +135,15 @@ class Store:
         self._write("UPDATE jobs SET starts = starts - 1 WHERE id = ?", job_id)
 
     def cancel(self, job_id: str) -> None:
+        waiting = self.state(job_id) == "queued"
         self._write(
             "UPDATE jobs SET cancelling = 1, state = replace(state, 'queued', 'cancelled') "
             "WHERE id = ? AND state IN ('queued', 'running')",
             job_id,
         )
+        if waiting:
+            # It may have run before a restart.
+            self.abandon(job_id, "cancelled", "interrupted")
 
     def remove(self, job_id: str) -> None:
         if self._write("DELETE FROM jobs WHERE id = ?", job_id):

@@ -120,6 +120,19 @@ def test_a_restart_honours_a_cancellation_and_clears_only_its_own_leftovers(tmp_
     assert {folder.name for folder in upload.parent.iterdir()} == {job_id, "notes"}
 
 
+def test_a_job_that_is_cancelled_while_it_waits_to_go_on_keeps_its_tree(tmp_path):
+    printed = {"seconds": 1, "cost": 5, "bound": 4, "gap": 0.2, "status": "feasible"}
+    with open_store(tmp_path) as store:
+        job_id = new_job(store)
+        store.start_next()
+        folders.write_interim(store.folder(job_id), folders.Record(printed, [3, 3, 4, 4, -1], []))
+    with open_store(tmp_path) as store:
+        store.cancel(job_id)
+        job = store.job(job_id)
+        assert (job.state, job.error, job.progress.cost) == ("cancelled", None, 5)
+        assert folders.read_result(store.folder(job_id), []).parents == [3, 3, 4, 4, -1]
+
+
 def test_jobs_from_a_newer_version_are_left_alone(tmp_path):
     with closing(sqlite3.connect(tmp_path / "jobs.sqlite")) as connection:
         connection.execute(f"PRAGMA user_version = {SCHEMA_VERSION + 1}")
