@@ -1,6 +1,6 @@
 """Packing spreading flows into a graph's edges, by multiplicative weights.
 
-A flow sends one unit from a centre to each other vertex of a ball, along shortest paths. Edges
+A flow sends its mass to each vertex of a ball from the centre, along shortest paths. Edges
 grow longer as they are loaded, which steers later flows away from them. Lengths only guide the
 choice: the bound rests on the integer loads and totals alone.
 """
@@ -16,7 +16,8 @@ from milp.graphs.adjacency import Adjacency
 from milp.runtime.compiler import kernel
 
 VERTEX = np.dtype(
-    [("distance", np.float64)] + [(field, np.int32) for field in ("parent", "edge", "flow")],
+    [("distance", np.float64)]
+    + [(field, np.int32) for field in ("parent", "edge", "flow", "mass")],
     align=True,
 )
 ENTRY = np.dtype([("distance", np.float64), ("vertex", np.int64)])
@@ -24,7 +25,8 @@ TALLY = np.dtype(
     [("radius", np.float64)]
     + [(field, np.int64) for field in ("reached", "amount", "load", "flows", "arcs", "full")]
 )
-# One flow adds less than 2⁵⁷ to the load, so every total fits in 64 bits.
+# One flow adds less than 2⁵⁷ to the load, and reaches at most 4 times as much, so every total
+# fits in 64 bits.
 LOAD_LIMIT = 2**60
 # Lengths are single-precision floats, which the caller scales back down.
 RADIUS_LIMIT = 1e20
@@ -33,7 +35,7 @@ VERTEX_WORK = 12
 
 
 class Network(NamedTuple):
-    """`graph` holds edge numbers in place of weights. The last three are scratch space."""
+    """`graph` holds edge numbers for weights. But for masses, the last three are scratch space."""
 
     graph: Adjacency
     capacity: Ints
@@ -69,11 +71,11 @@ def pack(
     """
     tally, done, misses = tallies[0], 0, 0
     for centre in centres:
-        size, radius, effort = _grow_ball(network, level, centre, length, tally.radius)
+        size, mass, radius, effort = _grow_ball(network, level, centre, length, tally.radius)
         done += effort
         if radius < tally.radius:
             tally.radius, misses = max(radius, tally.radius * (1 - RADIUS_STEP * step)), 0
-            _route(network, size, step, length, load, tallies, log)
+            _route(network, size, mass, step, length, load, tallies, log)
         else:
             misses += 1
             tally.radius *= 1 + RADIUS_STEP * step * misses
@@ -86,15 +88,15 @@ def pack(
 @kernel
 def _grow_ball(
     network: Network, level: int, centre: int, length: Floats, limit: float
-) -> tuple[int, float, int]:
-    """Dijkstra's search, up to the size with the least Σ distance / (size − level).
+) -> tuple[int, int, float, int]:
+    """Dijkstra's search, up to the ball with the least Σ mass × distance / (its mass − level).
 
-    Returns that size, that ratio and the work. The ratio is also the ball's radius.
+    Returns its size, its mass, that ratio and the work. The ratio is also the ball's radius.
     """
     graph, _, vertices, heap, ball = network
     vertices[centre].distance = 0.0
     heap[0].distance, heap[0].vertex = 0.0, centre
-    queued, size, total, radius, work = 1, 0, 0.0, limit, 0
+    queued, size, mass, total, radius, work = 1, 0, 0, 0.0, limit, 0
     while queued > 0 and heap[0].distance < radius:
         distance, vertex = heap[0].distance, heap[0].vertex
         queued -= 1
@@ -103,9 +105,10 @@ def _grow_ball(
             continue
         ball[size] = vertex
         size += 1
-        total += distance
-        if size > level:
-            radius = min(radius, total / (size - level))
+        mass += vertices[vertex].mass
+        total += vertices[vertex].mass * distance
+        if mass > level:
+            radius = min(radius, total / (mass - level))
         work += VERTEX_WORK + graph.start[vertex + 1] - graph.start[vertex]
         for arc in range(graph.start[vertex], graph.start[vertex + 1]):
             other, further = vertices[graph.head[arc]], distance + length[graph.weight[arc]]
@@ -116,8 +119,8 @@ def _grow_ball(
     for at in range(queued):
         vertices[heap[at].vertex].distance = math.inf
     for at in range(size):
-        vertices[ball[at]].distance, vertices[ball[at]].flow = math.inf, 1
-    return size, radius, work
+        vertices[ball[at]].distance, vertices[ball[at]].flow = math.inf, vertices[ball[at]].mass
+    return size, mass, radius, work
 
 
 @kernel
@@ -144,6 +147,7 @@ def _sink(heap: NDArray[Any], last: int) -> None:
 def _route(
     network: Network,
     size: int,
+    mass: int,
     step: float,
     length: Floats,
     load: Ints,
@@ -159,8 +163,8 @@ def _route(
     for at in range(size - 1, 0, -1):
         vertex = vertices[ball[at]]
         vertices[vertex.parent].flow += vertex.flow
-        if 2 * vertex.flow > size:
-            vertex.flow -= size
+        if 2 * vertex.flow > mass:
+            vertex.flow -= mass
         room = min(room, capacity[vertex.edge] / abs(vertex.flow))
     amount = max(1, int(room))
     if len(log.edges):
@@ -179,4 +183,4 @@ def _route(
         tally.arcs += 1
     tally.flows += 1
     tally.amount += amount
-    tally.reached += amount * size
+    tally.reached += amount * mass

@@ -14,8 +14,8 @@ from milp.check.common import Ints, Sliceable, require, within
 from milp.check.facts import VertexSet
 from milp.check.rows import FAMILIES, LEAST, MAX_TERMS, SUBTRACTS, Terms, check_rows
 
-# Rows are unpacked and checked this many at a time.
-CHUNK = 2**13
+# Rows are unpacked and checked about this many terms at a time.
+CHUNK = 2**16
 
 
 class Rows(NamedTuple):
@@ -28,9 +28,9 @@ class Rows(NamedTuple):
 
     def chunks(self, n: int) -> Iterator[tuple[slice, Ints, Terms, Ints]]:
         """Some rows at a time, where each one's terms begin, the terms, and their marks."""
+        starts = np.flatnonzero(np.diff(self.length.cumsum() // CHUNK, prepend=-1)).tolist()
         done = 0
-        for row in range(0, len(self.kind), CHUNK):
-            rows = slice(row, row + CHUNK)
+        for rows in map(slice, starts, [*starts[1:], len(self.kind)]):
             ends = np.cumsum(self.length[rows])
             *fields, mark = (field[done : done + int(ends[-1])] for field in self.terms)
             a, b, k = (
@@ -62,6 +62,7 @@ def validated_dual(subset: VertexSet, scale: int, rows: Rows) -> Dual:
     require(fits and (y >= 0).all(), "a multiplier is out of range")
 
     tails, heads = subset.edges
+    require(rows.length.sum() <= 2**23 + 128 * len(tails) * n, "a set has too many terms")
     reduced = np.outer(scale * subset.matrix[tails, heads], pi)
     for some, first, terms, mark in rows.chunks(n):
         check_rows(rows.kind[some], first, terms, mark)

@@ -14,7 +14,9 @@ import numpy as np
 from milp.check.common import Ints, require, within
 
 NEW_PIECE, SAME_WALK, SECOND_WALK = range(3)
-MAX_TERMS = 100
+MAX_TERMS = 2048
+# A family's check compares each two pieces of a row, for this many pairs at a time.
+MAX_PAIRS = MAX_TERMS**2
 
 
 class Terms(NamedTuple):
@@ -47,8 +49,8 @@ def _detour(pieces: Terms) -> None:
 def _tree(pieces: Terms) -> None:
     """Each piece begins at the first vertex, or where an earlier one ended."""
     corners = np.vstack([pieces.a[0], pieces.b])
-    for i in range(1, len(pieces.a)):
-        require((pieces.a[i] == corners[: i + 1]).any(0), "a tree row is not connected")
+    earlier = np.tri(len(pieces.a), len(corners), dtype=bool)[:, :, None]
+    require(((pieces.a[:, None] == corners) & earlier).any(1), "a tree row is not connected")
     _witnesses_among(corners, pieces)
 
 
@@ -103,8 +105,10 @@ def check_rows(kind: Ints, first: Ints, terms: Terms, mark: Ints) -> None:
     shape = kind * (MAX_TERMS + 1) + count
     for each in np.flatnonzero(np.bincount(shape)).tolist():
         family, piece_count = divmod(each, MAX_TERMS + 1)
-        index = np.arange(piece_count)[:, None] + first_piece[np.flatnonzero(shape == each)]
-        FAMILIES[family].check(pieces.at(index))
+        firsts, step = first_piece[np.flatnonzero(shape == each)], MAX_PAIRS // piece_count**2
+        for row in range(0, len(firsts), step):
+            index = np.arange(piece_count)[:, None] + firsts[row : row + step]
+            FAMILIES[family].check(pieces.at(index))
 
 
 def _walks(terms: Terms, mark: Ints) -> tuple[Terms, Ints]:

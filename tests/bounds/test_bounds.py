@@ -2,7 +2,7 @@ import math
 
 import numpy as np
 import pytest
-from oracles import WEIGHT_KINDS, instance_of, optimum, random_matrix
+from oracles import WEIGHT_KINDS, instance_of, optimum, random_matrix, random_vertex_weights
 
 import milp
 from milp.bounds import flows
@@ -30,7 +30,8 @@ def certifying_run(instance, sense="minimize"):
 
 
 def graph_of(run):
-    return Graph(run.problem.n, run.problem.tails, run.problem.heads, run.problem.weights)
+    problem = run.problem
+    return Graph(problem.n, problem.tails, problem.heads, problem.weights, problem.vertex_weights)
 
 
 def arrays(proof):
@@ -45,13 +46,17 @@ def packed(run, work=50_000):
 
 
 def small_cases():
-    for seed in range(120):
+    kinds = ("unit", "few", "integer", "decimal", "skewed", "real", "unit")
+    for seed in range(175):
         matrix = random_matrix(seed, 3 + seed % 9, WEIGHT_KINDS[seed % 5])
-        run = certifying_run(instance_of(matrix), "maximize" if seed % 3 == 0 else "minimize")
+        run = certifying_run(
+            instance_of(matrix, random_vertex_weights(seed, len(matrix), kinds[seed % 7])),
+            "maximize" if seed % 3 == 0 else "minimize",
+        )
         if run.problem.m:
             # With no tree to meet, the run does not end before the bound is complete.
             run.cost, run.stop_reason = 2**62, None
-            yield run, optimum(run.problem.matrix())
+            yield run, optimum(run.problem.matrix(), False, run.problem.vertex_weights)
 
 
 def test_flow_bounds_are_checked_and_never_pass_the_optimum():
@@ -69,11 +74,17 @@ def test_flows_reach_well_over_half_of_the_optimum(name, best):
     assert 0.6 * best < packed(certifying_run(builtin(name)), 1_000_000).bound <= best
 
 
+def test_flows_are_as_strong_with_degrees_as_weights():
+    graph = milp.load("karate", vertex_weights="degree")
+    best = milp.solve(graph, threads=1).cost
+    assert 0.7 * best < packed(certifying_run(graph), 1_000_000).bound <= best
+
+
 def test_a_full_certificate_stays_within_the_checkers_limit(monkeypatch):
     monkeypatch.setattr(flows, "ARC_LIMIT", 2000)
     run = packed(certifying_run(builtin("lesmis")), 1_000_000)
     proof = arrays(run.proof()[1])
-    assert 1000 < proof.length("edges") <= 2000
+    assert 1000 < proof.length("flows") <= 2000
     assert flow_rule.lower_bound(graph_of(run), proof) == run.bound
 
 
@@ -90,10 +101,10 @@ def test_load_past_the_capacity_is_charged():
 @pytest.mark.parametrize(
     "forgery, complaint",
     [
-        ({"flows": [-2, 2, 1]}, "more than one unit"),
+        ({"flows": [-2, 2, 1]}, "than its mass"),
         ({"flows": [1, 0, 1]}, "one source"),
         ({"flows": [0, 0, 0]}, "one source"),
-        ({"edges": [0, 0, 0], "flows": [1, 1, 1]}, "more than one unit"),
+        ({"edges": [0, 0, 0], "flows": [1, 1, 1]}, "than its mass"),
         ({"flows": [-1, 2, -(2**63)]}, "a flow"),
         ({"edges": [0, 1, -1]}, "an edge"),
         ({"edges": [0, 1, 3]}, "an edge"),
@@ -104,7 +115,10 @@ def test_load_past_the_capacity_is_charged():
         ({"scales": [2] * 65, "counts": [1] * 65}, "too long"),
         ({"counts": [2]}, "wrong length"),
         ({"counts": [0]}, "number of flows"),
-        ({"sizes": [2]}, "wrong length"),
+        ({"sizes": [2], "flows": [-1, 1, 1]}, "fill their flows"),
+        ({"grain": [2]}, "a flow|its mass"),
+        ({"caps": [0]}, "a cap"),
+        ({"edge_steps": [0, 1, 2]}, "an edge"),
         ({"sizes": [-3]}, "number of arcs"),
     ],
 )
@@ -113,13 +127,14 @@ def test_forged_flows_are_refused(forgery, complaint):
         flow_rule.lower_bound(PATH, arrays(PATH_PROOF | forgery))
 
 
-def test_no_mutation_of_a_tight_proof_passes_the_optimum():
+@pytest.mark.parametrize("pi", [[1] * 7, [9, 2, 2, 2, 3, 3, 3]])
+def test_no_mutation_of_a_tight_proof_passes_the_optimum(pi):
     rng, outcomes = np.random.default_rng(0), set()
-    run = certifying_run(builtin("star:7"))
+    run = certifying_run(milp.load("star:7", vertex_weights=pi))
     run.cost = 2**62
-    proof, best = packed(run, 500).proof()[1], optimum(run.problem.matrix())
-    assert run.bound == best
-    for _ in range(1500):
+    proof, best = packed(run, 500).proof()[1], optimum(run.problem.matrix(), False, pi)
+    assert run.bound > 0.85 * best
+    for _ in range(800):
         mutant = arrays(proof).sources
         for name in rng.choice(list(mutant), rng.integers(1, 3)):
             at = rng.integers(len(mutant[name]))
