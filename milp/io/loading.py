@@ -28,8 +28,8 @@ def load(
 ) -> Instance:
     """Read a path, `-`, a built-in name, a networkx graph, a matrix, edges or a pandas frame.
 
-    The options are those of the command line. `maximize` tells `neighbors` and `threshold` whether
-    the weights are distances. A file wins over a built-in of its name.
+    The options are those of the command line. `maximize` says whether the weights are distances,
+    which `neighbors` and `threshold` must know. A file wins over a built-in of its name.
     """
     reading = _reading(options)
     if isinstance(data, str) and not os.path.isfile(data):  # noqa: PTH113 (Path would raise)

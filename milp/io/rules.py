@@ -20,7 +20,7 @@ WEIGHT_RANGE = 1e-150, 1e150
 
 
 def settle(listing: Listing, reading: Reading, maximize: bool | None = None) -> Instance:
-    """`maximize` matters only to `neighbors` and `threshold`, which must know what is near."""
+    """`maximize` is the user's word on whether the weights are distances."""
     _check_vertices(listing)
     notes = [listing.kind, *_origin_of_weights(listing, reading), *listing.notes]
     if listing.left_out:
@@ -38,7 +38,9 @@ def settle(listing: Listing, reading: Reading, maximize: bool | None = None) -> 
     tails, heads = np.divmod(pairs, len(listing.names))
     sense: Sense | None = listing.sense or "minimize"
     weighted = listing.weights is not None and not reading.unweighted
-    if weighted and not listing.sense and may_be_distances(listing, tails, heads, weights):
+    if maximize is not None and not listing.sense:
+        sense = "maximize" if maximize else "minimize"
+    elif weighted and not listing.sense and may_be_distances(listing, tails, heads, weights):
         sense = None
     names = tuple(listing.names)
     graph = Instance(names, tails, heads, weights, tuple(notes), sense, points=listing.points)

@@ -58,7 +58,7 @@ def may_be_distances(listing: Listing, tails: Ints, heads: Ints, weights: Floats
     positive = matrix[matrix > 0]
     if len(positive) < 4:
         return False
-    typical = float(np.median(positive))
+    typical = float(np.sort(positive)[(len(positive) - 1) // 2])
     # Infinity is put on a diagonal to keep an item from being its own nearest.
     filled = np.isfinite(diagonal[sample]) & (diagonal[sample] > typical)
     if 2 * filled.sum() > len(sample):

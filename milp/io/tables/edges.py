@@ -109,7 +109,7 @@ def _question_layout(
     fractions = any(numeric[at] for at in ends) and any(map(_FRACTION.fullmatch, ids))
     wide = sum(numeric) > _USUAL_COLUMNS and not paired
     # Hardly an item is listed twice, and few of its values are items too.
-    tails, heads = np.unique(listing.tails), np.unique(listing.heads)
+    tails, heads = (np.flatnonzero(np.bincount(end)) for end in (listing.tails, listing.heads))
     items = 6 * len(tails) > 5 * len(listing.tails) > 10 or (ends[0] and not numeric[0])
     apart = items and 2 * np.isin(heads, tails).sum() < len(heads)
     measured = numeric[ends[1]] or (any(numeric[2:]) and not paired)
