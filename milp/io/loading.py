@@ -97,7 +97,7 @@ def _reread(instance: Instance, reading: Reading, maximize: bool | None) -> Inst
     listing = Listing("graph", instance.names, instance.tails, instance.heads, instance.weights)
     listing.sense = instance.sense
     # A ready graph keeps no zeros. If it may be distances, the pairs that it lacks are at 0.
-    listing.dense = instance.sense is None and 4 * instance.m > instance.n * (instance.n - 1)
+    listing.dense = instance.sense != "minimize" and 4 * instance.m > instance.n * (instance.n - 1)
     settled = settle(listing, reading, False if instance.from_distances else maximize)
     return replace(
         instance,
