@@ -19,6 +19,6 @@ launch()
 
 
 def test_a_proof_is_found_and_checked_without_posix(tmp_path):
-    words = "certify karate --certificate proof --json -o tree.nwk".split()
+    words = ["certify", "karate", "--certificate", "proof", "--json", "-o", "tree.nwk"]
     printed = subprocess.check_output([sys.executable, "-c", SCRIPT, *words], cwd=tmp_path)
     assert json.loads(printed)["bound"] == 853

@@ -12,7 +12,7 @@ from milp.mip.backends.task import Listener, Objective, Task
 gurobipy = require("gurobipy", extra="gurobi")
 GRB = gurobipy.GRB
 
-TRUSTED_BITS = 34
+TRUSTED_BITS = 28
 ROLES = Roles(
     relative_gap="MIPGap",
     absolute_gap="MIPGapAbs",

@@ -12,7 +12,7 @@ from milp.mip.model import ListedRow
 pyscipopt = require("pyscipopt", extra="scip")
 _Event, _Result = pyscipopt.SCIP_EVENTTYPE, pyscipopt.SCIP_RESULT
 
-TRUSTED_BITS = 34
+TRUSTED_BITS = 27
 ROLES = Roles(
     relative_gap="limits/gap",
     absolute_gap="limits/absgap",
