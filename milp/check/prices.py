@@ -28,10 +28,11 @@ class EdgePricing:
         self.edges_of = _groups(self.heads, n)
         self.negatives_of = _groups(np.maximum(self.heads[self.edge], self.witness), n)
         self.terms_of = _groups(self.heads[self.term_edge], n)
-        self.state_bytes = len(dual.rows.kind) + 8 * len(self.heads) + 1
+        self.note_type = np.dtype(np.int8 if dual.rows.length.max(initial=0) <= 100 else np.int16)
+        self.state_bytes = self.note_type.itemsize * len(dual.rows.kind) + 8 * len(self.heads) + 1
 
     def first_notes(self) -> Any:
-        return -allowances(self.dual.rows).astype(np.int8)
+        return -allowances(self.dual.rows).astype(self.note_type)
 
     def charge(self, side: Flags, notes: Any, v: int) -> Ints:
         # A cut edge has z = 1 for every witness.
@@ -52,8 +53,8 @@ class EdgePricing:
         rows, column = np.unique(self.term_row[terms], return_inverse=True)
         terms_on = np.zeros((len(edges), len(rows)), np.float32)
         np.add.at(terms_on, (self.term_edge[terms] - edges[0], column), np.float32(1))
-        # These floats hold whole numbers below 128.
-        added = product(is_cut, terms_on).astype(np.int8)
+        # These floats hold whole numbers no larger than a row's length.
+        added = product(is_cut, terms_on).astype(self.note_type)
         excess[:, rows] = after = excess[:, rows] + added
         return np.minimum(np.maximum(after, 0), added) @ self.dual.rows.multiplier[rows]
 

@@ -19,7 +19,7 @@ from milp.check.prices import EdgePricing, TripletPricing
 from milp.check.rows import MAX_TERMS
 from milp.check.splits import Pricing, open_splits
 
-MAX_SET, MAX_LEMMAS, MAX_USES = 512, 2**20, 2**20
+MAX_SET, MAX_LEMMAS, MAX_USES = 1024, 2**20, 2**20
 # Arrays are added up this many entries at a time.
 CHUNK = 2**20
 
@@ -89,7 +89,7 @@ class _Lemmas:
         )
 
         self.scale = proof.read("scale", count)
-        rows = within(proof.read("rows", count), 0, 2**30 // self.size + 1, "a number of rows")
+        rows = within(proof.read("rows", count), 0, 2**25, "a number of rows")
         self.rows = [
             _Pieces(proof, f"row_{name}", rows) for name in ("kind", "terms", "multiplier")
         ]
