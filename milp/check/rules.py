@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from milp.check import blocks, flows, parts, recurrence, sets, spectral, triples
+from milp.check import blocks, flows, parts, recurrence, sets, spectral, triples, walks
 from milp.check.common import Arrays, Graph, require
 
 RULES: dict[str, Callable[[Graph, Arrays], int]] = {
@@ -14,6 +14,7 @@ RULES: dict[str, Callable[[Graph, Arrays], int]] = {
     "sets": sets.lower_bound,
     "spectral": spectral.lower_bound,
     "triples": triples.lower_bound,
+    "walks": lambda graph, proof: walks.lower_bound(graph, proof, lower_bound),
 }
 
 

@@ -109,7 +109,14 @@ def _best_witness(metric: Metric, distance: Floats, i: int, j: int, k: int) -> i
 
 @helper
 def _walk(
-    metric: Metric, here: int, target: int, k: int, mark: int, term: Ints, end: Integer, full: int
+    metric: Metric,
+    here: int,
+    target: int,
+    k: int,
+    mark: int,
+    term: Ints,
+    end: Integer,
+    full: Integer,
 ) -> Integer:
     """Append a shortest walk under witness k. Returns the new end, which is `full` if cut short."""
     while here != target and end < full:

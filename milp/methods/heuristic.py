@@ -1,53 +1,124 @@
-"""The anytime method for graphs of any size: annealing on every thread, and bounds on one."""
+"""The anytime method for graphs of any size: a good tree by annealing, and a bound beside it.
 
+The tree stops improving long before the bound does. So annealing goes on only while it gains, and
+the LP gets the rest of the time. Where the LP is too large, or has converged, flows and annealing
+share it.
+"""
+
+from dataclasses import replace
 from functools import partial
 
-from milp.bounds.quick import raise_bounds
-from milp.graphs.adjacency import Adjacency, adjacency
+from milp.bounds.quick import QuickBounds
+from milp.branching import exact
+from milp.core.problem import Problem
+from milp.graphs.adjacency import adjacency
+from milp.graphs.components import Components
 from milp.local_search.anneal import keep_improving
 from milp.local_search.starts import offer_cuts, offer_linkage
-from milp.runtime.run import Run
+from milp.packing.bound import PackingBound
+from milp.parts.solving import Turn
+from milp.runtime.run import Proof, Run
 from milp.runtime.threads import side_by_side
+from milp.sdp.spectral import expected_seconds, raise_spectral_bound
+from milp.subsets import table
 
-# Of all processor time, and at most of one thread's.
-BOUND_SHARE = 0.25
-BOUND_THREAD_SHARE = 0.9
-# A longer time limit is worked through in spans that start at this many seconds.
-FIRST_SPAN = 60.0
-# Below this order the annealer does as well from linkage alone.
+# A long time limit is worked through in spans, so that a good answer comes early.
+FIRST_SPAN, SPAN_GROWTH = 60.0, 16
+# Each stage of annealing: its share of a span, and what the stage before must have gained.
+STAGES = ((0.015, 0.0), (0.035, 0.0), (0.08, 0.0001), (0.17, 0.0015))
+# The quick bounds' share of all processor time: before the LP, and where there is no LP.
+EARLY_BOUND_SHARE, BOUND_SHARE = 0.2, 0.35
+MOST_OF_A_THREAD = 0.9
+# Below this order the annealer does as well from linkage alone, unless weights are negative.
 CUT_ORDER = 500
+# The spectral bound is ahead of the triples' where vertices have this many edges on average.
+SPECTRAL_DEGREE = 10
 
 
 def solve(run: Run) -> None:
-    problem, options = run.problem, run.options
     run.method = "heuristic"
-    if run.over or not problem.m:
+    if run.over or not run.problem.m:
         return
-    graph = adjacency(problem.n, problem.tails, problem.heads, problem.weights)
-    _offer_starts(run, graph)
-    seeds = [options.seed + (thread << 31) for thread in range(options.threads)]
-    tasks = [partial(keep_improving, run, run.seconds_left, seed, graph) for seed in seeds[1:]]
-    side_by_side(run, [partial(_bound_and_improve, run, graph), *tasks])
-
-
-def _offer_starts(run: Run, graph: Adjacency) -> None:
-    if graph.n < CUT_ORDER:
-        offer_linkage(run, graph)
-    elif run.options.threads > 1:
-        side_by_side(run, [partial(start, run, graph) for start in (offer_linkage, offer_cuts)])
-    else:
-        offer_linkage(run, graph)
-        offer_cuts(run, graph)
-
-
-def _bound_and_improve(run: Run, graph: Adjacency) -> None:
-    span, seed = FIRST_SPAN, run.options.seed
-    share = min(BOUND_SHARE * run.options.threads, BOUND_THREAD_SHARE)
+    anytime, span = Anytime(run), FIRST_SPAN
+    anytime.start()
     while not run.over:
         span = min(span, run.seconds_left)
         end = run.seconds + span
-        # A decent tree first, in case this is the only thread and the run is cut short.
-        keep_improving(run, min(span / 30, run.problem.m / 100_000), seed, graph)
-        raise_bounds(run, share * span, graph)
-        keep_improving(run, end - run.seconds, seed + 1, graph)
-        span, seed = 4 * span, seed + 2
+        anytime.pack(span)
+        anytime.anneal(end - run.seconds, BOUND_SHARE)
+        span *= SPAN_GROWTH
+
+
+class Anytime:
+    """The steps of the method, which the default one also takes before the exact search."""
+
+    def __init__(self, run: Run) -> None:
+        self._run, problem = run, run.problem
+        self._graph = adjacency(problem.n, problem.tails, problem.heads, problem.weights)
+        self._quick = QuickBounds(run, self._graph)
+        self._packing = PackingBound(run, self._bound_groups)
+        self._turns = 0
+
+    def start(self) -> None:
+        """First trees, and the bounds that take one step."""
+        run, graph, problem = self._run, self._graph, self._run.problem
+        repels = problem.weights.min() < 0
+        starts = [offer_linkage] + [offer_cuts] * bool(graph.n >= CUT_ORDER or repels)
+        if run.options.threads > 1:
+            side_by_side(run, [partial(start, run, graph) for start in starts])
+        else:
+            for start in starts:
+                start(run, graph)
+        self._quick.raise_until(0)
+        dense = repels or 2 * problem.m >= SPECTRAL_DEGREE * problem.n
+        if dense and not run.over and expected_seconds(problem) < min(run.seconds_left / 8, 60):
+            raise_spectral_bound(run, run.options.threads)
+
+    def pack(self, seconds: float) -> None:
+        """Anneal while that pays, and give the LP the rest of the time, if it can use it."""
+        run, end, gain = self._run, self._run.seconds + seconds, 1.0
+        if not self._packing.is_affordable(seconds):
+            return
+        for share, least_gain in STAGES:
+            if gain < least_gain:
+                break
+            before = run.cost
+            self.anneal(share * seconds, EARLY_BOUND_SHARE)
+            gain = (before - run.cost) / max(1, abs(before))
+        self._packing.raise_until(end)
+
+    def anneal(self, seconds: float, bound_share: float) -> None:
+        """On every thread, one of which first gives the quick bounds their share."""
+        run, graph, threads = self._run, self._graph, self._run.options.threads
+        end, self._turns = run.seconds + seconds, self._turns + 2
+        seeds = [run.options.seed + (thread << 31) + self._turns for thread in range(threads)]
+
+        def bound_and_anneal() -> None:
+            # A decent tree first, in case this is the only thread and the run is cut short.
+            keep_improving(run, min(seconds / 30, run.problem.m / 100_000), seeds[0], graph)
+            share = min(bound_share * threads, MOST_OF_A_THREAD)
+            self._quick.raise_until(run.seconds + share * seconds)
+            keep_improving(run, end - run.seconds, seeds[0] + 1, graph)
+
+        if seconds > 0:
+            others = [partial(keep_improving, run, seconds, seed, graph) for seed in seeds[1:]]
+            side_by_side(run, [bound_and_anneal, *others])
+
+    def _bound_groups(self, problem: Problem, seconds: float) -> tuple[int, Proof | None]:
+        """Groups are small, so the exact search mostly solves them all."""
+        run = self._run
+        options = replace(run.options, time_limit=max(seconds, 0.05), gap=0, warm_start=False)
+        turn = Turn(run, problem, options)
+        turn.checkpoint = turn.cluster = None
+        turn.offer_tree(run.parent)
+        graph = adjacency(problem.n, problem.tails, problem.heads, problem.weights)
+        QuickBounds(turn, graph).raise_until(0)
+        if not turn.over:
+            exact.search(
+                turn, Components(problem.nonnegative()), table.QUICK_SIZE, table.QUICK_SIZE
+            )
+        _, _, bound, _, proof = turn.snapshot()
+        if not (proof and options.certify):
+            return bound, None
+        written = proof()
+        return bound, lambda: written

@@ -1,0 +1,162 @@
+"""The LP as a bound on a run: how finely to group the witnesses, and when to stop.
+
+Finer groups give a stronger LP, and slower rounds. The groups are the finest that leave time for
+enough rounds, at the pace that has been measured.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from milp.bounds.quick import repulsion_floor
+from milp.core.arrays import Flags, Ints
+from milp.core.problem import Problem
+from milp.core.tree import Layout
+from milp.packing.groups import Groups, grouped
+from milp.packing.proof import walk_arrays
+from milp.packing.relaxation import SWEEPS, Relaxation, Solution
+from milp.runtime.run import Proof, Run
+from milp.runtime.threads import Workers
+
+# A bound on a problem of small components, and its proof, found within that many seconds.
+GroupBounder = Callable[[Problem, float], tuple[int, Proof | None]]
+
+# Seconds of one thread for each variable in a round, until that has been measured.
+FIRST_PACE = 2.5e-7
+# Groups are chosen to leave time for ROUNDS, and chosen again if that turns out to be too few.
+ROUNDS, TOO_FEW_ROUNDS = 24, 9
+# A variable takes 17 bytes, and about four terms.
+MOST_VARIABLES = 40_000_000
+FEWEST_GROUPS = 200
+# The bound on the groups themselves may take this share of the time.
+GROUP_SHARE = 0.04
+# The LP has converged once WINDOW rounds close less than this share of the gap.
+WINDOW, LEAST_GAIN = 5, 0.01
+# Gains shrink from round to round, so all that are to come add up to about this many of the last.
+GAINS_TO_COME = 10
+# This many rounds' sweeps come last, since new rows take that long to settle.
+LAST_ROUNDS = 2
+
+
+class PackingBound:
+    """Raises a run's bound, on all of its threads. A negative edge is charged at all vertices."""
+
+    def __init__(self, run: Run, bound_groups: GroupBounder) -> None:
+        self._run, self._bound_groups = run, bound_groups
+        problem = run.problem
+        self._problem = _with_edges(problem, problem.weights > 0)
+        self._floor = repulsion_floor(run)
+        self._pace = FIRST_PACE / run.options.threads
+        self._relaxation: Relaxation | None = None
+        self._inner: tuple[int, Proof | None] = 0, None
+        # Only more groups than these can do better than what has been tried.
+        self._exhausted = 0
+
+    def is_affordable(self, seconds: float) -> bool:
+        """Whether that time might allow groups that are worth a try."""
+        least = max(self._exhausted + 1, min(FEWEST_GROUPS, self._problem.n))
+        return self._problem.m > 0 and self._most_groups(seconds) >= least
+
+    def raise_until(self, end: float) -> None:
+        """Returns early where the LP has converged, or will not better the run's bound."""
+        run = self._run
+        while not run.over and self.is_affordable(end - run.seconds):
+            most = self._most_groups(end - run.seconds)
+            current = self._relaxation
+            if current is None or most > 1.3 * len(current.groups.weight) < 1.3 * run.problem.n:
+                groups = grouped(self._problem, Layout(run.parent), most)
+                if not 1.3 * self._exhausted < len(groups.weight) <= 1.5 * most:
+                    return
+                self._relaxation = current = None
+                self._relaxation = current = self._start(groups, end - run.seconds)
+            if self._improve(current, end):
+                return
+            self._relaxation = current = None
+
+    def _most_groups(self, seconds: float) -> int:
+        variables = min(seconds / ROUNDS / self._pace, MOST_VARIABLES)
+        most = int(variables / max(self._problem.m, self._problem.n))
+        # Pooling a few vertices would save little time, and cost the terms their simple form.
+        return self._problem.n if most > 0.75 * self._problem.n else most
+
+    def _start(self, groups: Groups, seconds: float) -> Relaxation:
+        run, problem = self._run, self._problem
+        inside = groups.of[problem.tails] == groups.of[problem.heads]
+        self._inner = 0, None
+        if inside.any():
+            self._inner = self._bound_groups(_with_edges(problem, inside), GROUP_SHARE * seconds)
+        dearest = problem.total_vertex_weight * int(problem.weights.sum())
+        workers = Workers(run.options.threads, run.halt)
+        return Relaxation(problem, groups, problem.cost(run.parent) / dearest, workers)
+
+    def _improve(self, relaxation: Relaxation, end: float) -> bool:
+        """Rounds until the end. False if they were given up, for other groups or for good."""
+        run, variables = self._run, self._problem.m * len(relaxation.groups.weight)
+        seconds = sweep_seconds = 0.0
+        while not run.over and run.seconds + seconds + LAST_ROUNDS * SWEEPS * sweep_seconds < end:
+            started = run.seconds
+            relaxation.separate()
+            self._report(relaxation)
+            separated = run.seconds
+            for _ in range(SWEEPS):
+                relaxation.sweep()
+            seconds, sweep_seconds = run.seconds - started, (run.seconds - separated) / SWEEPS
+            rounds, rounds_left = len(relaxation.values), (end - run.seconds) / (seconds + 1e-6)
+            self._pace = (seconds + 1e-6) / variables
+            if (
+                rounds == 2
+                and rounds_left < TOO_FEW_ROUNDS
+                and self.is_affordable(end - run.seconds)
+            ):
+                return False
+            if self._is_exhausted(relaxation, rounds_left):
+                self._exhausted = len(relaxation.groups.weight)
+                return False
+        # An evaluation takes one thread about as long as a sweep and a half.
+        while (
+            not run.over
+            and run.seconds + (1.5 + 2 * run.options.threads) * sweep_seconds < end - 0.05
+        ):
+            relaxation.sweep()
+        if not run.over:
+            relaxation.conclude()
+            self._report(relaxation)
+        return True
+
+    def _is_exhausted(self, relaxation: Relaxation, rounds_left: float) -> bool:
+        if len(relaxation.values) <= WINDOW + 1:
+            return False
+        values, run = relaxation.values, self._run
+        bound, gain = self._bound(values[-1]), values[-1] - values[-1 - WINDOW]
+        hoped = bound + gain / WINDOW * min(GAINS_TO_COME, rounds_left + 2 * LAST_ROUNDS)
+        converged = relaxation.has_all_rows and gain < LEAST_GAIN * (run.cost - bound)
+        return converged or (
+            hoped < run.bound and (relaxation.has_all_rows or bound < 0.8 * run.bound)
+        )
+
+    def _bound(self, value: int) -> int:
+        return self._floor + self._inner[0] + value
+
+    def _report(self, relaxation: Relaxation) -> None:
+        best, proof = relaxation.best, None
+        if self._run.options.certify:
+            parts = relaxation.problem, relaxation.groups, relaxation.capacities
+            proof = partial(_proof, partial(walk_arrays, *parts), best, self._inner[1])
+        if best.tiles:
+            self._run.raise_bound(self._bound(best.value), proof)
+
+
+def _with_edges(problem: Problem, kept: Flags) -> Problem:
+    tails, heads, weights = problem.tails[kept], problem.heads[kept], problem.weights[kept]
+    return replace(problem, tails=tails, heads=heads, weights=weights, offset=0)
+
+
+def _proof(
+    write: Callable[..., dict[str, Ints]], solution: Solution, inner: Proof | None
+) -> tuple[str, dict[str, Ints]]:
+    rule, inner_arrays = inner() if inner else ("edges", {})
+    arrays = {f"inner.{name}": values for name, values in inner_arrays.items()}
+    arrays["inner_rule"] = np.frombuffer(rule.encode(), np.int8)
+    return "walks", write(solution.tiles) | arrays
