@@ -6,6 +6,7 @@ an entry of their own, which is written again only when it has changed.
 
 import pickle
 from collections.abc import Iterable
+from dataclasses import replace
 
 from milp.branching.records import Branching, Record
 from milp.runtime.checkpoint import Checkpoint
@@ -33,10 +34,10 @@ class SavedRecords:
 
     def restore(self, record: Record) -> int | None:
         """Fill in a new record. Returns the bytes of its bulk, or None if it was not saved."""
-        schedule = record.schedule
         for prefix in self._prefixes:
             if saved := self._checkpoint.get(prefix + record.key + BOUNDS):
-                record.bounds, schedule.work, schedule.allowance = pickle.loads(saved)
+                record.bounds, schedule = pickle.loads(saved)
+                record.schedule = schedule
                 if bulk := self._checkpoint.get(prefix + record.key + BULK):
                     record.grounds, schedule.branching, schedule.unfinished = pickle.loads(bulk)
                     if prefix == self._prefixes[0]:
@@ -49,9 +50,8 @@ class SavedRecords:
         entries: dict[bytes, bytes | None] = {self._prefixes[0] + STORED: b"%d" % stored_bytes}
         for record in records:
             name, schedule, stage = self._prefixes[0] + record.key, record.schedule, _stage(record)
-            entries[name + BOUNDS] = pickle.dumps(
-                (record.bounds, schedule.work, schedule.allowance)
-            )
+            at_rest = replace(schedule, branching=None, unfinished=None, busy=False, visitors=0)
+            entries[name + BOUNDS] = pickle.dumps((record.bounds, at_rest))
             if stage != self._stages.get(record.key):
                 bulk = record.grounds, schedule.branching, schedule.unfinished
                 entries[name + BULK] = pickle.dumps(bulk, 5) if stage else None

@@ -61,6 +61,16 @@ def test_a_finished_search_is_not_done_again(weak_duals, tasks, file, solve):
     assert tasks.count == 0
 
 
+def test_a_set_goes_on_with_the_method_that_it_had_reached(tasks, file):
+    graph, options = milp.load("gnp:24:0.5:1"), {"method": "branch", "threads": 1}
+    cost = milp.solve(graph, **options).cost
+    whole, tasks.count = tasks.count, 0
+    tasks.limit = 0.8 * whole
+    assert milp.solve(graph, checkpoint=file, **options).status == "feasible"
+    tasks.count, tasks.limit = 0, 0.6 * whole
+    assert milp.solve(graph, checkpoint=file, **options).bound == cost
+
+
 def test_certify_takes_no_bound_that_has_no_grounds(weak_duals, file):
     milp.solve(instance_of(MATRIX), checkpoint=file, **SEARCH)
     result = milp.certify(instance_of(MATRIX), checkpoint=file, **SEARCH)
