@@ -12,6 +12,11 @@ from milp.check.common import Ints, product, require, within
 from milp.check.facts import VertexSet, sparse_enough
 
 MAX_SIZE, MAX_EXACT_SIZE, MAX_SPLITS, CHUNK = 26, 7, 3**26, 2**20
+# A table is averaged in rows of this many vertices' subsets, which fit in the cache.
+LOW_BITS = 10
+# Splits are sifted before this many vertices get their sides.
+LAST_BITS = 6
+MARGIN = 5e-5
 
 
 def table_bounds(
@@ -19,18 +24,24 @@ def table_bounds(
 ) -> Ints:
     """A bound for each set, after checking the claims on subsets of `sets[owner]`."""
     n, count = sets[0].n, len(sets)
-    sizes = np.bitwise_count(np.arange(1 << n, dtype=np.int32))
-    claim_sizes = within(sizes[within(masks, 0, 1 << n, "a subset")], 2, n + 1, "a subset's size")
+    claim_sizes = np.bitwise_count(within(masks, 0, 1 << n, "a subset"))
+    within(claim_sizes, 2, n + 1, "a subset's size")
     within(claims, 1, 2**58, "a subset's bound")
     require((2.0**claim_sizes).sum() <= MAX_SPLITS, "the subsets take too long to check")
     table = _Table(sets)
-    for size in range(2, n + 1):
-        exact = size <= exact_size
-        fill = partial(table.solve if exact else table.average, size)
-        _in_chunks(fill, np.flatnonzero(sizes == size), CHUNK // count >> (size if exact else 5))
+    for size, subsets in enumerate(_by_size(n, exact_size)[2:], 2):
+        _in_chunks(partial(table.solve, size), subsets, CHUNK // count >> size)
+    if n > exact_size:
+        low_bits = min(n // 2, LOW_BITS)
+        low_subsets = _by_size(low_bits, low_bits)
+        for size, subsets in enumerate(_by_size(n - low_bits, n - low_bits)):
+            average = partial(table.average, exact_size, low_subsets, size)
+            _in_chunks(average, subsets, CHUNK // 4 // count >> low_bits)
     for size in np.unique(claim_sizes).tolist():
         chosen = np.stack([owner, masks, claims], 1)[claim_sizes == size]
-        _in_chunks(partial(table.check_claims, size), chosen, CHUNK >> size)
+        _in_chunks(
+            partial(table.check_claims, size), chosen, CHUNK >> size - min(size // 3, LAST_BITS)
+        )
         np.maximum.at(table.bound, (chosen[:, 1], chosen[:, 0]), chosen[:, 2])
     return table.bound[-1]
 
@@ -55,11 +66,21 @@ class _Table:
         cut = inside[subsets] - inside[part] - inside[subsets ^ part]
         bound[subsets] = (total * cut + bound[part] + bound[subsets ^ part]).min(0)
 
-    def average(self, size: int, subsets: Ints) -> None:
-        """The subsets one smaller count each triple size − 3 times, and each edge once more."""
-        smaller = self.bound.take(_singletons(subsets, size) ^ subsets, 0).sum(0)
-        own_ends = self.bound.take(subsets, 0)
-        self.bound[subsets] = (smaller - own_ends + (size - 4)) // (size - 3)
+    def average(self, exact_size: int, low_subsets: list[Ints], high_size: int, high: Ints) -> None:
+        """The subsets one smaller count each triple size − 3 times, and each edge once more.
+
+        This fills in the subsets whose high vertices are one of `high`, with any of the low ones.
+        """
+        table = self.bound.reshape(-1, 1 << len(low_subsets) - 1, len(self.pi))
+        without_high = sum(table[high ^ single] for single in _singletons(high, high_size))
+        # With the low vertices first, the entries that are read together lie together.
+        bound = table[high].swapaxes(0, 1).copy()
+        sums = (without_high - table[high]).swapaxes(0, 1).copy()
+        for low_size, low in enumerate(low_subsets):
+            if (size := high_size + low_size) > exact_size:
+                without_low = bound[_singletons(low, low_size) ^ low].sum(0)
+                bound[low] = (sums[low] + without_low + (size - 4)) // (size - 3)
+        table[high] = bound.swapaxes(0, 1)
 
     def check_claims(self, size: int, chosen: Ints) -> None:
         """Every split of a claimed subset must reach the claim, or be too dense to be optimal."""
@@ -68,10 +89,11 @@ class _Table:
         singles = _singletons(masks, size)
         members = np.bitwise_count(singles.T - 1)
         weights = self.matrices[owner[:, None, None], members[:, :, None], members[:, None, :]]
-        pi, half = self.pi[owner[:, None], members], size // 2
-        which, low, high = _sparse_splits(weights, pi.astype(float), claims, half)
-        part = _subset_sums(singles[:half])[low, which]
-        part |= _subset_sums(singles[half:-1])[high, which]
+        pi = self.pi[owner[:, None], members]
+        which, sides = _sparse_splits(weights, pi.astype(float), claims)
+        half = size // 2
+        part = _subset_sums(singles[:half])[sides & (1 << half) - 1, which]
+        part |= _subset_sums(singles[half:-1])[sides >> half, which]
         whole, at = masks[which], owner[which]
         cut = inside[whole, at] - inside[part, at] - inside[whole ^ part, at]
         least = pi.sum(1)[which] * cut + bound[part, at] + bound[whole ^ part, at]
@@ -90,12 +112,12 @@ def _in_chunks(work: Callable[[Ints], None], items: Ints, step: int) -> None:
         list((pool.map if len(chunks) > 1 else map)(work, chunks))
 
 
-def _sparse_splits(weights: Ints, pi: Any, claims: Ints, half: int) -> tuple[Ints, ...]:
-    """The splits that may be sparse enough for each claim, with the last vertex fixed.
+def _sparse_splits(weights: Ints, pi: Any, claims: Ints) -> tuple[Ints, Ints]:
+    """The splits that may be sparse enough: each one's claim, and the side without the last vertex.
 
-    Such a split cuts a negative sum of q = weight / density − π(i)π(j). With sides as signs s, that
-    sum is (Σq − sᵀqs) / 4, and the vertices below `half` and the others are combined by one matrix
-    product. Floats only sift here: the margin is a hundred times what rounding can move it.
+    Such a split cuts a negative sum of q = weight / density − π(i)π(j). With the vertices in three
+    groups, that sum is the sum of three tables, each for the sides of two groups. Floats only sift
+    here: the margin is far above what rounding can move them.
     """
     size, running = weights.shape[1], pi.cumsum(1)
     # Every tree has this cost under the weights π(i)π(j), so it is that of a caterpillar.
@@ -103,17 +125,55 @@ def _sparse_splits(weights: Ints, pi: Any, claims: Ints, half: int) -> tuple[Int
     pairs = pi[:, :, None] * pi[:, None, :] * (1 - np.eye(size))
     q = weights * (complete_cost / claims)[:, None, None] - pairs
     q /= (np.abs(q) + pairs).sum((1, 2), keepdims=True)
-    low, high = (
-        1 - 2.0 * (np.arange(1 << free)[:, None] >> np.arange(width) & 1)
-        for free, width in ((half, half), (size - half - 1, size - half))
-    )
-    own_low = (low @ q[:, :half, :half] * low).sum(2, keepdims=True)
-    own_high = (high @ q[:, half:, half:] * high).sum(2, keepdims=True)
-    left = np.concatenate([2 * low @ q[:, :half, half:], own_low, np.ones_like(own_low)], 2)
-    fixed = own_high - q.sum((1, 2), keepdims=True)
-    right = np.concatenate([high * np.ones_like(fixed), np.ones_like(fixed), fixed], 2)
-    form = product(left, right.transpose(0, 2, 1))
-    return np.unravel_index(np.flatnonzero(form > -3e-4), form.shape)
+    last = min(size // 3, LAST_BITS)
+    middle = (size + last) // 2
+    a, b, c = _Group(0, last, q), _Group(last, middle, q), _Group(middle, size, q)
+    bc = b.cut(c, b.inner, c.inner)
+    ba, ca = (group.cut(a, 0 * group.inner, a.inner / 2) for group in (b, c))
+    # Most sides of b and c are dismissed even if a could choose its own for each of them apart.
+    least = bc + ba.min(2)[:, :, None] + ca.min(2)[:, None, :]
+    hopeful = np.flatnonzero(least < MARGIN)
+    found = [np.empty((2, 0), np.int64)]
+    for first in range(0, len(hopeful), CHUNK >> 2 + last):
+        claim, of_b, of_c = np.unravel_index(hopeful[first:][: CHUNK >> 2 + last], bc.shape)
+        cut = ba[claim, of_b] + ca[claim, of_c]
+        at, of_a = np.divmod(np.flatnonzero(cut < MARGIN - bc[claim, of_b, of_c, None]), 1 << last)
+        found.append(np.array([claim[at], of_a | of_b[at] << last | of_c[at] << middle]))
+    which, sides = np.hstack(found)
+    return which, sides
+
+
+class _Group:
+    """Some vertices, with every choice of their sides as signs s. The last of all is on side 0.
+
+    A pair is cut by (1 − s(i)s(j)) / 2. `inner` is the q that each choice cuts inside the group.
+    """
+
+    def __init__(self, first: int, end: int, q: Any) -> None:
+        self.vertices, self.q = slice(first, end), q
+        choices = np.arange(1 << end - first - (end == q.shape[1]))
+        self.signs = 1 - 2.0 * (choices[:, None] >> np.arange(end - first) & 1)
+        own = q[:, self.vertices, self.vertices]
+        self.inner = (own.sum((1, 2))[:, None] - (self.signs @ own * self.signs).sum(2)) / 4
+
+    def cut(self, other: "_Group", own_term: Any, others_term: Any) -> Any:
+        """Entry [claim, i, j]: the q cut between the groups, plus a term for each one's choice."""
+        between = self.q[:, self.vertices, other.vertices]
+        own_term = own_term + between.sum((1, 2))[:, None] / 2
+        cut = product(self.signs @ between / -2, other.signs.T)
+        cut += own_term[:, :, None].astype(np.float32)
+        cut += others_term[:, None, :].astype(np.float32)
+        return cut
+
+
+def _by_size(n: int, largest: int) -> list[Ints]:
+    """The subsets of n vertices, for each size up to the largest."""
+    subsets = [np.zeros(1, np.int64)]
+    for _ in range(min(n, largest)):
+        subsets.append(
+            np.concatenate([subsets[-1][subsets[-1] < 1 << v] | 1 << v for v in range(n)])
+        )
+    return subsets
 
 
 def _singletons(subsets: Ints, size: int) -> Ints:
