@@ -86,5 +86,10 @@ class Division:
             "part": number[self._label],
             "rules": np.frombuffer(" ".join(rules).encode(), np.int8),
             **{f"length.{name}": each for name, each in lengths.items()},
-            **{f"each.{name}": np.concatenate(each) for name, each in pieces.items()},
+            **{f"each.{name}": _joined(each) for name, each in pieces.items()},
         }
+
+
+def _joined(pieces: list[Ints]) -> Ints:
+    """One large part's arrays may take much of the memory, so they are not copied."""
+    return pieces[0] if len(pieces) == 1 else np.concatenate(pieces)

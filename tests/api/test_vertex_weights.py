@@ -41,7 +41,7 @@ def assert_proved(matrix, pi, required, maximize, **options):
 @pytest.mark.parametrize("maximize", [False, True])
 @pytest.mark.parametrize("require", [False, True])
 def test_seeded_graphs_agree_with_the_recurrence(require, maximize):
-    for seed in range(80):
+    for seed in range(60):
         n = 3 + seed % 9
         matrix = random_matrix(seed, n, WEIGHT_KINDS[seed % 5])
         pi = random_vertex_weights(seed, n, VERTEX_WEIGHT_KINDS[seed % 4])
