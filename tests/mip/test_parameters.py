@@ -69,6 +69,24 @@ def test_a_loosened_gap_never_gives_a_false_bound(solver, plain, in_this_process
 
 
 @pytest.mark.parametrize(
+    ("solver", "options"),
+    [
+        ("cbc", ["maxNodes=0", "cuts=off"]),
+        ("cpsat", ["max_number_of_conflicts=1"]),
+        ("highs", ["mip_max_nodes=1"]),
+        ("scip", ["limits/nodes=1"]),
+        ("gurobi", ["NodeLimit=1", "Cuts=0"]),
+    ],
+)
+def test_a_limit_of_the_solvers_own_leaves_its_root_bound(solver, options, in_this_process):
+    model = {"model": "ultrametric", "threads": 1, "solver": solver, "solver_option": options}
+    result = milp.solve("gnp:7:0.5:1", **model)
+    assert (result.status, result.stop_reason) == ("feasible", "finished")
+    # The LP's value is 45.33.
+    assert 46 <= result.details["root_bound"] <= result.bound < result.cost == 52
+
+
+@pytest.mark.parametrize(
     ("solver", "option"),
     [
         ("cbc", "cutoff=1"),

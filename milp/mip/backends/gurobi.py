@@ -1,5 +1,6 @@
 """Gurobi, through gurobipy. The licence that comes with it takes 2,000 variables and 2,000 rows."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ TRUSTED_BITS = 28
 ROLES = Roles(
     relative_gap="MIPGap",
     absolute_gap="MIPGapAbs",
-    unsound="^(Cutoff|ObjScale|LazyConstraints|OptimalityTarget)=",
+    unsound="^(Cutoff|ObjScale|OptimalityTarget)=",
     local="file|^Record|Jobs|^(CS|WLS|Tune|TSPort|LicenseID|Server|Thread|Concurrent)",
 )
 # The cutoff is nearly always the optimum already, so looking for solutions is wasted.
@@ -57,7 +58,7 @@ def solve(task: Task, listener: Listener) -> bool:
             return objective.finished(x.X, nodes)
         if model.Status in (GRB.CUTOFF, GRB.INFEASIBLE, GRB.INF_OR_UNBD):
             return objective.finished(None, nodes)
-        listener.nodes(nodes)
+        objective.progress(model.ObjBound if model.Status == GRB.NODE_LIMIT else -math.inf, nodes)
         return False
 
 
@@ -88,8 +89,8 @@ def _settings(task: Task, objective: Objective) -> dict[str, Any]:
         "Seed": task.seed % GRB.MAXINT,
         "MIPGap": 0,
         "MIPGapAbs": 0,
-        "LazyConstraints": int(task.missing_rows is not None),
         **({} if objective.cutoff is None else {"Cutoff": objective.cutoff}),
         **({} if task.plain else _TUNED),
         **task.parameters,
+        **({"LazyConstraints": 1} if task.missing_rows else {}),
     }

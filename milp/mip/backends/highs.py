@@ -1,5 +1,6 @@
 """HiGHS, through highspy."""
 
+import math
 from typing import Any
 
 import highspy
@@ -75,7 +76,8 @@ def solve(task: Task, listener: Listener) -> bool:
         return objective.finished(None, nodes)
     if status == _Status.kOptimal:
         return objective.finished(highs.getSolution().col_value, nodes)
-    listener.nodes(nodes)
+    at_node_limit = status == _Status.kSolutionLimit
+    objective.progress(info.mip_dual_bound if at_node_limit else -math.inf, nodes)
     return False
 
 

@@ -16,8 +16,7 @@ TRUSTED_BITS = 27
 ROLES = Roles(
     relative_gap="limits/gap",
     absolute_gap="limits/absgap",
-    unsound="^numerics/(?!feastol|dualfeastol|epsilon|sumepsilon)|^lp/(check|iterlim|rootiterlim)"
-    "|^misc/(usesymmetry|allow)",
+    unsound="^numerics/(?!feastol|dualfeastol|epsilon|sumepsilon)|^lp/(check|iterlim|rootiterlim)",
     local="file|^(write|visual|concurrent|parallel)/|threads",
 )
 # The rows that are not there yet must not be reasoned away.
@@ -93,7 +92,7 @@ def _configure(model: Any, task: Task, objective: Objective) -> None:
         # With a good cutoff at hand, these cost more than they save.
         model.setHeuristics(pyscipopt.SCIP_PARAMSETTING.OFF)
         model.setSeparating(pyscipopt.SCIP_PARAMSETTING.OFF)
-    model.setParams({**(_FOR_LAZY_ROWS if task.missing_rows else {}), **task.parameters})
+    model.setParams({**task.parameters, **(_FOR_LAZY_ROWS if task.missing_rows else {})})
 
 
 def _add_row(model: Any, x: list[Any], row: ListedRow) -> None:

@@ -7,6 +7,7 @@ Sets of vertices are bit masks.
 
 import random
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 from milp.core.arrays import Ints
@@ -28,7 +29,7 @@ def tree(n: int, joins: list[Join]) -> Ints:
     """A parent array. A set that cannot be split loses its first vertex instead."""
     builder = TreeBuilder(n)
 
-    def node(members: int, joins: list[Join]) -> int:
+    def node(joins: list[Join], members: int) -> int:
         if members.bit_count() == 1:
             return members.bit_length() - 1
         joins = _binding(members, joins)
@@ -36,9 +37,9 @@ def tree(n: int, joins: list[Join]) -> Ints:
         if len(parts) == 1:
             first = members & -members
             parts = [first, members - first]
-        return builder.join([node(part, joins) for part in parts])
+        return builder.join(list(map(partial(node, joins), parts)))
 
-    node((1 << n) - 1, joins)
+    node(joins, (1 << n) - 1)
     return builder.parents()
 
 
