@@ -12,7 +12,7 @@ import pytest
 import milp
 from milp.mip.formulations import MODELS
 
-SOLVER = pulp.HiGHS(msg=False, gapRel=0, threads=1)
+SOLVER = pulp.HiGHS(msg=False, gapRel=0)
 
 
 def joins_first(parent, n, a, b, c):
