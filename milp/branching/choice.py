@@ -1,7 +1,7 @@
 """Which bounding method a set gets.
 
 The LP is cheap, and strong on sparse and clustered graphs. The semidefinite bound is stronger and
-dearer, and a table is exact. The work of those two is known beforehand, so the method before each
+dearer, and the tables are exact. Their work is known beforehand, so the method before each
 gets a share of that, in the hope of needing less. Sides keep their parent's semidefinite bound.
 """
 
@@ -12,12 +12,14 @@ import numpy as np
 
 from milp.branching.bounding import Method
 from milp.branching.records import Record, SetGraph
-from milp.branching.rules import rules_of
+from milp.core.arrays import Ints
 from milp.graphs.components import Components
 from milp.lp.relaxation import Relaxation
 from milp.sdp import inequalities
 from milp.sdp.relaxation import SemidefiniteRelaxation
-from milp.subsets.table import WORK_PER_SUBSET, SubsetTable
+from milp.subsets import twins
+from milp.subsets.table import QUICK_SIZE, WORK_PER_SUBSET, SubsetTable
+from milp.subsets.twins import TwinTable
 
 # Past these, one round of a component's LP takes seconds and hundreds of megabytes.
 MAX_VERTICES = 400
@@ -28,6 +30,9 @@ TABLE_SHARE, SEMIDEFINITE_SHARE = 0.4, 0.3
 SEMIDEFINITE_WORK, SEMIDEFINITE_SIZE = 8000, 22
 # Below this mean degree it is slower to converge and adds less, so the LP gets longer.
 SPARSE_DEGREE = 6
+# The LP's share is as stated at this gap. Only past this size may it grow.
+SMALL_GAP, SMALL_SET = 0.012, 45
+# The share of the gap that the semidefinite bound must close, or else the LP comes back.
 LEAST_GAIN = 0.1
 
 
@@ -45,53 +50,65 @@ class Choice(NamedTuple):
     def method_for(self, record: Record, parents_method: Method | None) -> Method:
         """Asked before each step on a set. A new answer ends the branching of the last."""
         schedule = record.schedule
-        if record.size <= self.table_size or SubsetTable in schedule.methods:
+        if record.size <= self.table_size:
             return SubsetTable
-        untried = SemidefiniteRelaxation not in schedule.methods
-        if untried and parents_method is SemidefiniteRelaxation:
+        if schedule.successor and schedule.work > schedule.allowance:
+            return schedule.successor
+        if parents_method is SemidefiniteRelaxation and schedule.methods in ((), (Relaxation,)):
             return SemidefiniteRelaxation
-        if schedule.work <= schedule.allowance:
-            return schedule.methods[-1] if schedule.methods else Relaxation
-        if untried and _suits_semidefinite(record.size):
-            return SemidefiniteRelaxation
-        return SubsetTable if record.size <= self.table_limit else Relaxation
+        if schedule.methods:
+            return schedule.methods[-1]
+        # A checkpoint brings back only what a method has left.
+        if schedule.unfinished:
+            return schedule.unfinished[0]
+        return schedule.branching.method if schedule.branching else Relaxation
 
     def begin(self, record: Record, method: Method, graph: SetGraph) -> None:
-        """Note the set's method, and the work, branching included, after which that gives way."""
+        """Note a set's new method, its successor, and the work after which that takes over."""
+        record.schedule.methods += (method,)
+        self._plan(record, graph, 1)
+
+    def review(self, record: Record, graph: SetGraph, before: int, after: int, cutoff: int) -> None:
+        """Plan again, now that the set's method has brought its bound from `before` to `after`."""
+        schedule = record.schedule
+        if schedule.methods == (Relaxation,) and schedule.work <= schedule.allowance:
+            # The smaller the gap, the likelier that the LP's branching closes it. That is worth
+            # waiting for on a large set, whose sides can still get the semidefinite bound.
+            hope = (SMALL_GAP * after / max(1, cutoff - after)) ** 2
+            self._plan(record, graph, min(max(hope, 0.1), max(1, record.size / SMALL_SET) ** 2))
+        poor = after - before < LEAST_GAIN * (cutoff - before)
+        if poor and schedule.methods == (Relaxation, SemidefiniteRelaxation):
+            # The semidefinite bound makes sides dear, and here it does not pay for that.
+            schedule.successor, schedule.allowance = schedule.successor or Relaxation, -1
+
+    def _plan(self, record: Record, graph: SetGraph, patience: float) -> None:
         schedule, n = record.schedule, record.size
-        if schedule.methods[-1:] == (method,):
+        schedule.successor, schedule.allowance = None, math.inf
+        if schedule.methods[-1] in (SubsetTable, TwinTable):
             return
-        schedule.methods += (method,)
-        rivals = [math.inf]
-        if method is not SubsetTable and n <= self.table_limit:
-            rivals.append(TABLE_SHARE * (WORK_PER_SUBSET << n) * _share_unlike(graph) ** 0.5)
-        if SemidefiniteRelaxation not in schedule.methods and _suits_semidefinite(n):
+        label = twins.twin_classes(*graph)
+        waits: dict[Method, float] = {}
+        if n <= self.table_limit:
+            waits[SubsetTable] = TABLE_SHARE * (WORK_PER_SUBSET << n) * _share_unlike(label) ** 0.5
+        if n > QUICK_SIZE:
+            waits[TwinTable] = TABLE_SHARE * twins.expected_work(label)
+        if SEMIDEFINITE_SIZE <= n <= inequalities.MAX_VERTICES:
             sparsity = max(1, SPARSE_DEGREE * n / np.count_nonzero(graph.matrix))
-            rivals.append(SEMIDEFINITE_SHARE * SEMIDEFINITE_WORK * n**3 * sparsity**3)
-        schedule.allowance = schedule.work + min(rivals)
-
-    def review(self, record: Record, gain: int, gap: int) -> None:
-        """The semidefinite bound makes sides dear, so it stays only if it closed part of a gap."""
-        methods = record.schedule.methods
-        if methods[-2:] == (Relaxation, SemidefiniteRelaxation) and gain < LEAST_GAIN * gap:
-            record.schedule.allowance = -1
-
-
-def _suits_semidefinite(size: int) -> bool:
-    return SEMIDEFINITE_SIZE <= size <= inequalities.MAX_VERTICES
+            work = SEMIDEFINITE_WORK * n**3 * sparsity**3
+            if SemidefiniteRelaxation not in schedule.methods:
+                waits[SemidefiniteRelaxation] = SEMIDEFINITE_SHARE * patience * work
+        if min(waits.values(), default=math.inf) < math.inf:
+            schedule.successor = min(waits, key=waits.__getitem__)
+            schedule.allowance = schedule.work + waits[schedule.successor]
 
 
 def expected_work(method: Method, size: int) -> int:
     """Roughly, to tell whether a set is worth handing to a worker."""
     if method is SubsetTable:
         return WORK_PER_SUBSET << size
-    return 10**6 + (300 if method is Relaxation else 1000) * size**3
+    return 10**6 + (1000 if method is SemidefiniteRelaxation else 300) * size**3
 
 
-def _share_unlike(graph: SetGraph) -> float:
+def _share_unlike(label: Ints) -> float:
     """Twins make subsets alike. The LP search meets one of each kind, and a table all of them."""
-    rank, alike = [0] * len(graph.matrix), 1.0
-    for v, twin in enumerate(rules_of(*graph, 0).twin.tolist()):
-        rank[v] = 1 + (rank[twin] if twin >= 0 else 0)
-        alike *= 2 * rank[v] / (rank[v] + 1)
-    return alike
+    return math.prod(2**size / (size + 1) for size in np.bincount(label).tolist())

@@ -93,7 +93,10 @@ class Descent:
             schedule.visitors -= 1
 
     def _method_for(self, record: Record, origin: Origin | None) -> Method:
-        return self._choice.method_for(record, origin.branching.method if origin else None)
+        method = self._choice.method_for(record, origin.branching.method if origin else None)
+        if record.schedule.methods[-1:] != (method,):
+            self._choice.begin(record, method, self._memo.graph_of(record.vertices))
+        return method
 
     def _solve(self, record: Record, *tasks: Task) -> Steps[list[Any]]:
         """The results of some tasks on one set, which other descents leave alone meanwhile."""
@@ -113,7 +116,6 @@ class Descent:
     ) -> Steps[None]:
         graph, start = self._memo.graph_of(record.vertices), None
         before = record.bounds.lower
-        self._choice.begin(record, method, graph)
         if origin and origin.branching.method is method:
             start = origin.branching.point, origin.positions
         if start and effort == Effort.INHERIT:
@@ -127,10 +129,8 @@ class Descent:
         else:
             result = yield from self._bound_component(record, subproblem)
         self._adopt(record, method, result)
-        if not start:
-            self._choice.review(
-                record, result.bound - before, min(aim, record.bounds.upper) - before
-            )
+        if result.point:
+            self._choice.review(record, graph, before, result.bound, min(aim, record.bounds.upper))
         record.schedule.branching = Branching(method, result.point) if result.point else None
         kept = result.point or result.lemma
         self._memo.note_change(record, kept.nbytes if kept else 0)
@@ -155,6 +155,9 @@ class Descent:
             self._adopt(record, method, result)
             schedule.unfinished = method, result.point
             self._memo.note_change(record)
+            if schedule.work > schedule.allowance:
+                schedule.unfinished = None
+                return result
 
     def _adopt(self, record: Record, method: Method, result: Bounded) -> None:
         if result.bound > record.bounds.lower:

@@ -16,7 +16,15 @@ from milp.branching.rules import Density
 from milp.core.arrays import Ints
 
 # Every lemma has an entry in these arrays. This is it, unless its method gives another.
-DEFAULTS = {"exact_size": 0, "subsets": 0, "scale": 1, "rows": 0, "rank": 0, "triplet_rows": 0}
+DEFAULTS = {
+    "exact_size": 0,
+    "subsets": 0,
+    "scale": 1,
+    "rows": 0,
+    "by_twins": 0,
+    "rank": 0,
+    "triplet_rows": 0,
+}
 # Every proof has these arrays, if only empty.
 REQUIRED = (
     *("size", "vertices", "bound", "subset_mask", "subset_bound", "use_lemma", "use_positions"),

@@ -115,14 +115,15 @@ class Grounds:
 class Schedule:
     """How the work on a set stands. It never bears on whether a bound holds.
 
-    The set has had `work`, by the `methods` in turn, and the last gives way past `allowance`. A
-    component's bounding is saved as it goes, in `unfinished`. The set is `busy` while a subproblem
-    of its own is being solved, and `visitors` descents are in it or below it.
+    The set has had `work`, by the `methods` in turn, and past `allowance` the `successor` takes
+    over. A component's bounding is saved as it goes, in `unfinished`. The set is `busy` while a
+    subproblem of its own is being solved, and `visitors` descents are in it or below it.
     """
 
     branching: Branching | None = None
     unfinished: tuple[Method, Point] | None = None
     methods: tuple[Method, ...] = ()
+    successor: Method | None = None
     work: int = 0
     allowance: float = math.inf
     busy: bool = False

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from milp.check import semidefinite, tables
+from milp.check import semidefinite, tables, twins
 from milp.check.common import Array, Arrays, Flags, Graph, Ints, require, within
 from milp.check.duals import Rows, validated_dual
 from milp.check.facts import VertexSet, complete_cost
@@ -33,7 +33,7 @@ def lower_bound(graph: Graph, proof: Arrays) -> int:
         total += lemmas.apply(use.lemma, use.positions)
     for lemma in reversed(range(lemmas.count)):
         if lemma in lemmas.needed and not lemmas.exact_size[lemma]:
-            _check_dual(lemmas, lemma)
+            _check_lemma(lemmas, lemma)
     _check_tables(lemmas, [lemma for lemma in sorted(lemmas.needed) if lemmas.exact_size[lemma]])
     return total + lemmas.shift * complete_cost(graph.vertex_weights)
 
@@ -98,10 +98,10 @@ class _Lemmas:
             _Pieces(proof, f"term_{name}", terms) for name in ("from", "to", "witness", "mark")
         ]
 
-        # Proofs with no semidefinite lemma may lack these arrays.
-        self.rank, triplet_rows = (
+        # Proofs with no twin or semidefinite lemma may lack these arrays.
+        self.by_twins, self.rank, triplet_rows = (
             proof.read(name, count) if proof.length(name) else np.zeros(count, np.int64)
-            for name in ("rank", "triplet_rows")
+            for name in ("by_twins", "rank", "triplet_rows")
         )
         small = self.size * (self.size <= semidefinite.MAX_VERTICES)
         within(self.rank, 0, small + 1, "a rank")
@@ -180,8 +180,11 @@ def _pricing(lemmas: _Lemmas, lemma: int, subset: VertexSet, bound: int) -> Pric
     return EdgePricing(subset, dual) if dual.value <= (bound - 1) * scale else None
 
 
-def _check_dual(lemmas: _Lemmas, lemma: int) -> None:
+def _check_lemma(lemmas: _Lemmas, lemma: int) -> None:
     subset, bound = lemmas.own_set(lemma), int(lemmas.bound[lemma])
+    if lemmas.by_twins[lemma]:
+        require(twins.optimum(subset) >= bound, "a table of twins falls short")
+        return
     pricing = _pricing(lemmas, lemma, subset, bound)
     if pricing is None:
         return

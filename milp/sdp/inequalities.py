@@ -13,11 +13,10 @@ from milp.core.arrays import Integer, Ints
 from milp.runtime.compiler import helper
 
 # A term ij|k stands for x[ij|k]. The first gives the order rows, which with x ≥ 0 describe the
-# trees on four vertices exactly. The others are those that solutions without them violated
-# most often.
+# trees on four vertices exactly. The next two are stars. The rest were found by projecting
+# solutions on five or six vertices, and kept if they went on to carry multipliers.
 WRITTEN = (
     "+01|2 -01|3 -03|2 <= 0",
-    # Stars: if r rays join the hub 0 before 2 does, at least r − 1 pairs of rays do too.
     "+01|2 +03|2 +04|2 -13|2 -14|2 -34|2 <= 1",
     "+01|2 +03|2 +04|2 +05|2 -13|2 -14|2 -15|2 -34|2 -35|2 -45|2 <= 1",
     "+01|2 +03|2 +04|2 -13|2 -14|2 -34|1 <= 1",
@@ -26,6 +25,20 @@ WRITTEN = (
     "+01|2 +13|4 -03|4 -34|2 <= 1",
     "+01|2 +03|2 +13|2 -04|2 -04|2 -13|4 -13|4 <= 1",
     "+01|2 +23|0 +04|3 +24|1 +13|4 <= 3",
+    "+01|2 +03|2 -13|2 <= 1",
+    "+01|2 +13|2 -03|2 -01|4 -13|4 -14|2 <= 0",
+    "+01|2 -02|3 -13|2 -01|4 -23|4 <= 0",
+    "+01|2 +13|0 -13|2 -01|4 -04|2 -34|0 <= 0",
+    "+01|2 +13|0 +13|2 +23|0 +04|3 +24|1 -13|4 <= 3",
+    "+01|2 +01|2 +03|1 +03|2 +23|1 -13|2 +24|0 -01|4 -03|4 -23|4 -34|1 <= 2",
+    "+01|2 +13|2 -03|2 +01|4 +13|4 -03|4 -24|1 +25|1 +45|1 -01|5 -13|5 <= 2",
+    "+01|2 +23|1 -23|0 +14|2 -04|2 -23|4 <= 1",
+    "+01|2 -01|3 -02|3 -12|3 +04|3 +14|3 -04|2 -13|4 -14|2 <= 0",
+    "-01|2 -13|0 -02|4 -24|3 -34|1 <= -1",
+    "+01|2 +13|0 -03|2 +14|0 -04|2 -34|0 +05|2 +35|0 +45|0 -15|0 <= 2",
+    "+01|2 -02|1 -01|3 -03|2 -01|4 -04|2 -34|0 <= -1",
+    "+01|2 +23|0 -23|1 -01|4 -04|2 -34|0 <= 0",
+    "+01|2 -02|1 -03|2 -12|3 +04|3 +24|1 -14|3 -34|0 <= 1",
 )
 ORDER, MAX_SIZE = 0, 6
 # Vertices are stored as bytes, and one value is kept for those that a subset lacks.

@@ -23,8 +23,8 @@ OUTLIER = 50
 # The proximal step for a variable whose cost is the mean.
 STEP = 1.5
 SWEEPS = 15
-# Climbs for each fractional variable and inequality. From cold, the first rounds make none.
-EFFORT, PLAIN_ROUNDS = 0.05, 3
+# Climbs for each fractional variable. From cold, the first rounds make none.
+EFFORT, PLAIN_ROUNDS = 0.4, 3
 # Factors gain and lose columns this many at a time, so as to keep two of under IDLE squared length.
 COLUMNS, IDLE = 4, 0.01
 # Rounds end when PATIENCE times the gain of the last WINDOW would not reach the cutoff.

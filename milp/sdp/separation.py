@@ -32,23 +32,32 @@ MOVES = 4
 def violated_rows(
     values: Floats, known: Rows, effort: float, turn: int, workers: Workers
 ) -> list[Rows]:
-    """Rows that are not among those known. Each inequality gets `effort` climbs for each start."""
+    """Rows that are not among those known, from `effort` climbs for each fractional variable."""
     n, table = len(values), INEQUALITIES
     lines = np.full((2, n, n, -(-n // 16) * 16), WHOLE, np.int16)
     fractional = np.empty((values.size + 1, 3), np.uint8)
     fractional = fractional[: _round_values(values, lines, fractional)]
     seen = np.zeros(4 << (len(known.kind) + len(fractional) // 2).bit_length(), np.int32)
     _note_rows(table, known, values.shape[1], seen)
+    shares = _shares_of_climbs(known.kind, len(table.size))
 
     def found_by(worker: int, count: int) -> Rows:
         witnesses, starts = np.arange(worker, n, count), np.array_split(fractional, count)[worker]
-        climbs = int(np.ceil(effort * len(starts)))
-        rows = blank_rows(len(witnesses) * values.shape[1] + climbs * len(table.size))
+        climbs = np.ceil(effort * len(starts) * shares).astype(np.int64)
+        rows = blank_rows(len(witnesses) * values.shape[1] + climbs.sum())
         found = _find_order_rows(table, lines, witnesses, turn, seen, rows)
         found = _climb(table, lines, starts, climbs, turn * count + worker, seen, rows, found)
         return Rows(rows.kind[:found], rows.vertices[:found])
 
     return workers.map(found_by)
+
+
+def _shares_of_climbs(kind: Ints, kinds: int) -> Floats:
+    """Graphs differ in the inequalities that they need, so those with rows in use get more."""
+    in_use = np.diff(np.searchsorted(kind, np.arange(kinds + 1, dtype=np.uint8))) + 1.0
+    in_use[ORDER] = 0
+    shares: Floats = np.sqrt(in_use)
+    return shares / shares.sum()
 
 
 @kernel
@@ -117,7 +126,7 @@ def _climb(
     table: Inequalities,
     lines: Ints,
     starts: Ints,
-    climbs: int,
+    climbs: Ints,
     seed: int,
     seen: Ints,
     rows: Rows,
@@ -127,12 +136,11 @@ def _climb(
     chosen, score = np.empty(MAX_SIZE, np.uint64), np.empty(lines.shape[3], np.int16)
     for kind in range(ORDER + 1, len(table.size)):
         size, terms = table.size[kind], table.terms[table.first[kind] : table.first[kind + 1]]
-        for climb in range(climbs if size <= n else 0):
+        for climb in range(climbs[kind] if size <= n else 0):
             random = random * 6364136223846793005 + 1442695040888963407
             # Starts are taken in order, which keeps both the climbs and the sweeps in the cache.
-            start = starts[
-                (climb * len(starts) + (random >> 20 & 2**32 - 1) % len(starts)) // climbs
-            ]
+            jitter = (random >> 20 & 2**32 - 1) % len(starts)
+            start = starts[(climb * len(starts) + jitter) // climbs[kind]]
             swap, salt = random >> 62 & 1, random >> 52 & 255
             chosen[0], chosen[1], chosen[2] = start[swap], start[1 - swap], start[2]
             for place in range(3, size):

@@ -90,7 +90,7 @@ def test_the_default_keeps_twins_out_of_large_tables(monkeypatch):
     sizes, exact_size = [], table.exact_size
     monkeypatch.setattr(table, "exact_size", lambda n: sizes.append(n) or exact_size(n))
     assert milp.solve("bipartite:9:11", threads=1).status == "optimal"
-    assert max(sizes) <= table.QUICK_SIZE
+    assert max(sizes, default=0) <= table.QUICK_SIZE
 
 
 def test_real_weights_on_many_small_components_are_proved():
