@@ -11,7 +11,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from milp.check.common import Arrays, Graph, Ints, Sliceable, require, within
+from milp.check.common import Arrays, Flags, Graph, Ints, Sliceable, require, within
 
 # Shares of a group are rounded up to multiples of 1 / WHOLE.
 WHOLE = 1024
@@ -53,7 +53,7 @@ def lower_bound(graph: Graph, proof: Arrays, by_rule: Callable[[str, Graph, Arra
     return negative_cost + certain + packed + inner
 
 
-def _with_edges(graph: Graph, kept: np.ndarray) -> Graph:
+def _with_edges(graph: Graph, kept: Flags) -> Graph:
     tails, heads, weights = graph.tails[kept], graph.heads[kept], graph.weights[kept]
     return Graph(graph.n, tails, heads, weights, graph.vertex_weights)
 
@@ -73,7 +73,8 @@ class _Groups:
     def __init__(self, graph: Graph, parent: Ints) -> None:
         n = graph.n
         self.parent = within(parent, 0, n, "a vertex's parent")
-        root, self.depth = np.arange(n), np.zeros(n, np.int64)
+        self.depth = np.zeros(n, np.int64)
+        root: Ints = np.arange(n)
         for _ in range(MAX_GROUP):
             self.depth += parent[root] != root
             root = parent[root]

@@ -4,6 +4,7 @@ Finer groups give a stronger LP, and slower rounds. The groups are the finest th
 enough rounds, at the pace that has been measured.
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -16,7 +17,7 @@ from milp.core.problem import Problem
 from milp.core.tree import Layout
 from milp.packing.groups import Groups, grouped
 from milp.packing.proof import walk_arrays
-from milp.packing.relaxation import SWEEPS, Relaxation, Solution
+from milp.packing.relaxation import LAST_SWEEPS, STRAIGHT_ROUNDS, SWEEPS, Relaxation, Solution
 from milp.runtime.run import Proof, Run
 from milp.runtime.threads import Workers
 
@@ -24,9 +25,9 @@ from milp.runtime.threads import Workers
 GroupBounder = Callable[[Problem, float], tuple[int, Proof | None]]
 
 # Seconds of one thread for each variable in a round, until that has been measured.
-FIRST_PACE = 2.5e-7
+FIRST_PACE = 2e-7
 # Groups are chosen to leave time for ROUNDS, and chosen again if that turns out to be too few.
-ROUNDS, TOO_FEW_ROUNDS = 24, 9
+ROUNDS, TOO_FEW_ROUNDS = 20, 4
 # A variable takes 17 bytes, and about four terms.
 MOST_VARIABLES = 40_000_000
 FEWEST_GROUPS = 200
@@ -36,8 +37,8 @@ GROUP_SHARE = 0.04
 WINDOW, LEAST_GAIN = 5, 0.01
 # Gains shrink from round to round, so all that are to come add up to about this many of the last.
 GAINS_TO_COME = 10
-# This many rounds' sweeps come last, since new rows take that long to settle.
-LAST_ROUNDS = 2
+# A round may take this much longer than the last did.
+SAFETY = 1.2
 
 
 class PackingBound:
@@ -66,7 +67,7 @@ class PackingBound:
             most = self._most_groups(end - run.seconds)
             current = self._relaxation
             if current is None or most > 1.3 * len(current.groups.weight) < 1.3 * run.problem.n:
-                groups = grouped(self._problem, Layout(run.parent), most)
+                groups = grouped(self._problem, Layout(run.parent), most, self._typical_z())
                 if not 1.3 * self._exhausted < len(groups.weight) <= 1.5 * most:
                     return
                 self._relaxation = current = None
@@ -87,54 +88,50 @@ class PackingBound:
         self._inner = 0, None
         if inside.any():
             self._inner = self._bound_groups(_with_edges(problem, inside), GROUP_SHARE * seconds)
-        dearest = problem.total_vertex_weight * int(problem.weights.sum())
-        workers = Workers(run.options.threads, run.halt)
-        return Relaxation(problem, groups, problem.cost(run.parent) / dearest, workers)
+        return Relaxation(
+            problem, groups, self._typical_z(), Workers(run.options.threads, run.halt)
+        )
+
+    def _typical_z(self) -> float:
+        dearest = self._problem.total_vertex_weight * int(self._problem.weights.sum())
+        return self._problem.cost(self._run.parent) / dearest
 
     def _improve(self, relaxation: Relaxation, end: float) -> bool:
         """Rounds until the end. False if they were given up, for other groups or for good."""
         run, variables = self._run, self._problem.m * len(relaxation.groups.weight)
-        seconds = sweep_seconds = 0.0
-        while not run.over and run.seconds + seconds + LAST_ROUNDS * SWEEPS * sweep_seconds < end:
+        rounds_left, exhausted = math.inf, False
+        while rounds_left > 1 and not exhausted:
             started = run.seconds
             relaxation.separate()
             self._report(relaxation)
             separated = run.seconds
-            for _ in range(SWEEPS):
-                relaxation.sweep()
-            seconds, sweep_seconds = run.seconds - started, (run.seconds - separated) / SWEEPS
-            rounds, rounds_left = len(relaxation.values), (end - run.seconds) / (seconds + 1e-6)
-            self._pace = (seconds + 1e-6) / variables
-            if (
-                rounds == 2
-                and rounds_left < TOO_FEW_ROUNDS
-                and self.is_affordable(end - run.seconds)
-            ):
+            relaxation.ascend()
+            if run.over:
+                return True
+            seconds, sweep = run.seconds - started + 1e-6, (run.seconds - separated) / SWEEPS
+            # Concluding ends with an evaluation, which takes one thread about two sweeps' work.
+            concluding = SAFETY * (LAST_SWEEPS + 2 * run.options.threads) * sweep + 0.05
+            rounds_left = (end - concluding - run.seconds) / (SAFETY * seconds)
+            self._pace = seconds / variables
+            slow = len(relaxation.values) == STRAIGHT_ROUNDS + 1 and rounds_left < TOO_FEW_ROUNDS
+            if slow and self._most_groups(end - run.seconds) < len(relaxation.groups.weight):
                 return False
-            if self._is_exhausted(relaxation, rounds_left):
-                self._exhausted = len(relaxation.groups.weight)
-                return False
-        # An evaluation takes one thread about as long as a sweep and a half.
-        while (
-            not run.over
-            and run.seconds + (1.5 + 2 * run.options.threads) * sweep_seconds < end - 0.05
-        ):
-            relaxation.sweep()
-        if not run.over:
-            relaxation.conclude()
-            self._report(relaxation)
-        return True
+            exhausted = self._is_exhausted(relaxation, rounds_left)
+        relaxation.conclude()
+        self._report(relaxation)
+        if exhausted:
+            self._exhausted = len(relaxation.groups.weight)
+        return not exhausted
 
     def _is_exhausted(self, relaxation: Relaxation, rounds_left: float) -> bool:
-        if len(relaxation.values) <= WINDOW + 1:
-            return False
+        """Whether the LP has converged, or has no hope of passing the run's bound."""
         values, run = relaxation.values, self._run
+        if len(values) <= STRAIGHT_ROUNDS + WINDOW:
+            return False
         bound, gain = self._bound(values[-1]), values[-1] - values[-1 - WINDOW]
-        hoped = bound + gain / WINDOW * min(GAINS_TO_COME, rounds_left + 2 * LAST_ROUNDS)
-        converged = relaxation.has_all_rows and gain < LEAST_GAIN * (run.cost - bound)
-        return converged or (
-            hoped < run.bound and (relaxation.has_all_rows or bound < 0.8 * run.bound)
-        )
+        if not relaxation.with_cycles:
+            return bound + gain / WINDOW * min(GAINS_TO_COME, rounds_left) < run.bound
+        return gain < LEAST_GAIN * (run.cost - bound)
 
     def _bound(self, value: int) -> int:
         return self._floor + self._inner[0] + value

@@ -14,7 +14,7 @@ from milp.check.walks import MAX_LOAD, WHOLE
 from milp.core.arrays import Floats, Integer, Ints
 from milp.core.problem import Problem
 from milp.packing.groups import Groups
-from milp.packing.rows import VARIABLE, Rows, share_of, variable
+from milp.packing.rows import VARIABLE, Rows, fetch_ahead, share_of, variable
 from milp.runtime.compiler import approximate_kernel, inlined, kernel
 from milp.runtime.vectors import LANES
 
@@ -97,6 +97,7 @@ def _add_loads(rows: Rows, scale: float, excess: Ints) -> tuple[int, float]:
         packed += y * rows.least[r]
         load += WHOLE * scale * rows.multiplier[r] * (rows.start[r + 1] - rows.start[r])
         for t in range(rows.start[r], rows.start[r + 1]):
+            fetch_ahead(excess, rows.term, t)
             excess[rows.term[t] & np.uint32(VARIABLE)] += y * share_of(rows, t)
     return packed, load
 

@@ -16,7 +16,9 @@ from milp.core.tree import Layout
 
 # All that a group's rows carry crosses its spanning tree. So groups are limited in their volume,
 # the weight of their vertices' edges, as a multiple of the edge that joins them.
-FIRST_VOLUME, VOLUME_GROWTH, LAST_VOLUME = 3.0, 1.2, 400
+FIRST_VOLUME, VOLUME_GROWTH = 3.0, 1.15
+# An edge carries about z times the volume, and past this much the trees hold the bound back.
+MOST_CARRIED = 1.5
 
 
 class Groups(NamedTuple):
@@ -40,13 +42,13 @@ class Fans(NamedTuple):
     share: Ints
 
 
-def grouped(problem: Problem, tree: Layout, most: int) -> Groups:
+def grouped(problem: Problem, tree: Layout, most: int, typical_z: float) -> Groups:
     """About that many groups, or as few as their limits allow, following a good tree."""
     n = problem.n
-    parent = np.arange(n)
+    parent: Ints = np.arange(n)
     order = np.lexsort((-problem.weights, tree.sizes[tree.ancestors(problem.tails, problem.heads)]))
     volume = FIRST_VOLUME
-    while np.count_nonzero(parent == np.arange(n)) > most and volume <= LAST_VOLUME:
+    while np.count_nonzero(parent == np.arange(n)) > most and volume * typical_z <= MOST_CARRIED:
         parent = _spanning_forest(problem, order, volume)
         volume *= VOLUME_GROWTH
     root = parent

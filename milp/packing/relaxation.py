@@ -25,17 +25,20 @@ from milp.runtime.vectors import LANES, aligned
 
 # The proximal step for a variable of cost 1. Those far below the median take no longer steps.
 STEP_SIZE, LIGHTEST = 1.0, 0.05
-SWEEPS = 5
+SWEEPS = 4
+LAST_SWEEPS, LAST_STEP_FACTOR = 6, 8.0
 # Lengths are bytes, unless walks have more steps than this on average.
 LONG_WALK = 24
 MARGIN = 0.03
 # These are multiples of a typical z, and decay from round to round down to the last number. The
 # penalty for a term starts high, since short rows are the ones that last.
 PENALTY, PENALTY_DECAY, LEAST_PENALTY = 0.5, 0.8, 0.02
-LENGTHENING, LENGTHENING_DECAY, LEAST_LENGTHENING = 1.0, 0.95, 0.25
+LENGTHENING, LENGTHENING_DECAY, LEAST_LENGTHENING = 0.5, 0.95, 0.15
 MOST_TYPICAL_Z = 0.15
-# Dearer rows are looked for once a round adds less than this share to the value.
-GAIN_FOR_RETURNS, GAIN_FOR_CYCLES = 0.1, 0.015
+# For this many rounds walks only lead away from their source, which is three times as fast.
+STRAIGHT_ROUNDS = 3
+# Cycles are looked for once a round adds less than this share to the value.
+GAIN_FOR_CYCLES = 0.008
 # Of a block's groups, this many are sources in a round, before and after cycles come in. This
 # many of its path rows are then closed to cycles.
 SOURCES, LATER_SOURCES, BASES = 32, 16, 16
@@ -74,7 +77,7 @@ class Relaxation:
         self._centre[self.capacities.settled] = 1
         self.level[:] = self._centre
         self._tiles = [self._blank_rows(0, 0)] * self._blocks**2
-        self._returns, self._with_cycles = 0, False
+        self.with_cycles = False
         self.best = Solution(0, [])
         self.values: list[int] = []
 
@@ -82,17 +85,14 @@ class Relaxation:
     def terms(self) -> int:
         return sum(len(rows.term) for rows in self._tiles)
 
-    @property
-    def has_all_rows(self) -> bool:
-        """Whether the dearest kinds of rows are being looked for."""
-        return self._with_cycles
-
     def separate(self) -> None:
         """Add violated rows and drop idle ones. The rows so far are evaluated meanwhile."""
         rounds, unit, z = len(self.values), self._network.unit, self._typical_z
         penalty = z * max(PENALTY * PENALTY_DECAY**rounds, LEAST_PENALTY)
         lengthening = z * max(LENGTHENING * LENGTHENING_DECAY**rounds, LEAST_LENGTHENING)
-        settings = Settings(self._returns, int(MARGIN * unit), max(1, int(lengthening * unit)))
+        settings = Settings(
+            int(rounds >= STRAIGHT_ROUNDS), int(MARGIN * unit), max(1, round(lengthening * unit))
+        )
         levels = self.level.reshape(self._blocks, -1)
         self._for_each_block(lambda block: measure(self._network, block, levels[block], penalty))
 
@@ -100,31 +100,43 @@ class Relaxation:
         room = max(0, most - self.terms) // self._blocks**2
         tiles = list(self._tiles)
         extend = partial(self._extend, tiles, rounds, settings, room)
-        self._share([self._evaluate, *(partial(extend, block) for block in range(self._blocks))])
+        self._share(
+            [
+                lambda: self.values.append(self._evaluate()),
+                *(partial(extend, block) for block in range(self._blocks)),
+            ]
+        )
         self._tiles = tiles
-        if len(self.values) > 2:
-            gain = 1 - self.values[-2] / max(1, self.values[-1])
-            self._with_cycles |= self._returns > 0 and gain < GAIN_FOR_CYCLES
-            self._returns |= gain < GAIN_FOR_RETURNS
+        if rounds > STRAIGHT_ROUNDS:
+            self.with_cycles |= self.values[-2] > (1 - GAIN_FOR_CYCLES) * self.values[-1]
 
-    def sweep(self) -> None:
+    def ascend(self, sweeps: int = SWEEPS) -> None:
         levels, centres = (array.reshape(self._blocks, -1) for array in (self.level, self._centre))
-        self._for_each_block(lambda block: ascent.move_centres(levels[block], centres[block]))
-        self._for_each_block(self._sweep_block)
+        for _ in range(sweeps):
+            self._for_each_block(lambda block: ascent.move_centres(levels[block], centres[block]))
+            self._for_each_block(self._sweep_block)
 
     def conclude(self) -> None:
-        """Evaluate the rows as they are now, which `separate` would do later."""
-        self._evaluate()
-        self.values.pop()
+        """Get the most out of the rows at hand: longer steps soon rid the loads of overflow."""
+        self._scale_steps(LAST_STEP_FACTOR)
+        self.ascend(LAST_SWEEPS)
+        self._scale_steps(1 / LAST_STEP_FACTOR)
+        if not self.workers.halted:
+            self._evaluate()
+        # Later sweeps must leave these multipliers as they are.
         self._tiles = [rows._replace(multiplier=rows.multiplier.copy()) for rows in self._tiles]
 
-    def _evaluate(self) -> None:
+    def _scale_steps(self, factor: float) -> None:
+        self._step_size *= factor
+        ascent.scale_steps(self.level, self._centre, factor)
+
+    def _evaluate(self) -> int:
         value = dual.value_of(self._tiles, self.capacities, self._excess)
         unit = 2.0**-self.capacities.shift
         dual.set_levels(self._excess, unit, self._step_size, self._centre, self.level)
-        self.values.append(value)
         if value > self.best.value:
             self.best = Solution(value, self._tiles)
+        return value
 
     def _extend(
         self, tiles: list[Rows], seed: int, settings: Settings, room: int, source_block: int
@@ -132,12 +144,12 @@ class Relaxation:
         """Write one block's new tiles, each with no more than `room` new terms."""
         network, problem = self._network, self.problem
         own = slice(source_block * self._blocks, (source_block + 1) * self._blocks)
-        spacing = LANES // (LATER_SOURCES if self._with_cycles else SOURCES)
+        spacing = LANES // (LATER_SOURCES if self.with_cycles else SOURCES)
         groups = np.arange(len(self.groups.weight))[source_block * LANES :][:LANES]
         groups = groups[seed % spacing :: spacing]
         sources = prepared(network, groups, groups)
         rng = np.random.default_rng([seed, source_block])
-        bases = picked(tiles[own], BASES * self._with_cycles, rng)
+        bases = picked(tiles[own], BASES * self.with_cycles, rng)
         ends = self.groups.of[path_ends(bases, problem.tails, problem.heads)]
         closing = prepared(network, ends[:, ::-1].ravel(), ends.ravel())
 

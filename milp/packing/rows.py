@@ -6,14 +6,14 @@ and its terms add up to at least 1. A cycle row is the three legs between three 
 terms add up to at least 2. Each term may take any of the row's groups as its witness.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from milp.check.walks import MAX_GROUP, MAX_STEPS, WHOLE
 from milp.core.arrays import Floats, Integer, Ints
 from milp.runtime.compiler import approximate_kernel, inlined
-from milp.runtime.vectors import LANES
+from milp.runtime.vectors import LANES, prefetch
 
 PATH, CYCLE = 1, 2
 # A term is a variable's number, and above it these marks: the first step of a leg, a step from an
@@ -21,6 +21,7 @@ PATH, CYCLE = 1, 2
 FIRST_STEP, DOWNWARD, FAN = 1 << 29, 1 << 30, 1 << 31
 VARIABLE = FIRST_STEP - 1
 MAX_TERMS = 3 * (MAX_STEPS + 2 * MAX_GROUP)
+LOOK_AHEAD = 128
 
 
 class Rows(NamedTuple):
@@ -65,6 +66,13 @@ def witness_of(term: Integer, edges: int) -> Integer:
 @inlined
 def share_of(rows: Rows, t: Integer) -> Integer:
     return rows.share[t] if len(rows.share) else np.uint16(WHOLE)
+
+
+@inlined
+def fetch_ahead(by_variable: Any, term: Ints, t: Integer) -> None:
+    """Start loading the entry of a later term, since waiting for memory is most of a pass."""
+    later = min(np.uint64(t) + np.uint64(LOOK_AHEAD), np.uint64(len(term) - 1))
+    prefetch(by_variable, term[later] & np.uint64(VARIABLE))
 
 
 def merged(old: Rows, new: Rows, count: int) -> Rows:

@@ -130,7 +130,8 @@ def _measure_base(
     network: Network, cap: Ints, bases: Rows, base: int, block: int, total: Ints
 ) -> int:
     """Fill in the base's length in each lane, and return the least. Fans keep their witnesses."""
-    m, fans = len(cap), 0
+    m = len(cap)
+    fans: Integer = 0
     for lane in range(LANES):
         total[lane] = 0
     for t in range(bases.start[base], bases.start[base + 1]):

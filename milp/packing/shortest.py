@@ -157,7 +157,7 @@ def nearest_member(
     nearest, shortest = -1, network.far
     for i in range(groups.first[target], groups.first[target + 1]):
         v = groups.members[i]
-        total = np.int64(distance[v, lane])
+        total: Integer = np.int64(distance[v, lane])
         if len(network.fans.edge):
             total += np.int64(network.fan_length[source // LANES, v, source % LANES])
         if total < shortest:
@@ -178,7 +178,7 @@ def write_leg(
 ) -> Integer:
     """Append the leg from v back to the source. Returns the new end of the terms, or -1."""
     groups, source = network.groups, sources.group[slot]
-    target = groups.of[v]
+    target: Integer = groups.of[v]
     block, lane = target // LANES, np.uint64(target % LANES)
     first = end = _write_fan(network, v, source, rows, end)
     here = np.uint64(v)
@@ -210,12 +210,12 @@ def choose_variable(
 ) -> Integer:
     """The shorter of an edge's variable in the target's lane and that of its cap, lengthened."""
     block, lane, m = target // LANES, target % LANES, network.length.shape[1]
-    own, cap = np.int64(network.length[block, e, lane]), np.int64(sources.cap[slot, e])
+    own: Integer = np.int64(network.length[block, e, lane])
+    cap = np.int64(sources.cap[slot, e])
     if own < cap + target_wins_tie:
         network.length[block, e, lane] = min(network.far, own + settings.lengthening)
         return variable(e, target, m)
-    # A cap serves all lanes, so each of them adds less.
-    longer = np.int64(sources.next_cap[slot, e]) + settings.lengthening // 4
+    longer: Integer = np.int64(sources.next_cap[slot, e]) + settings.lengthening
     sources.next_cap[slot, e] = min(network.far, longer)
     witness = sources.other[slot] if sources.by_other[slot, e] else sources.group[slot]
     return variable(e, witness, m)
@@ -228,7 +228,7 @@ def _step_back(
     slot: int,
     distance: Ints,
     v: Integer,
-    block: int,
+    block: Integer,
     lane: Integer,
 ) -> tuple[Integer, Integer]:
     """The neighbour before v on a shortest walk, and the edge between them, or v if none is."""
@@ -243,7 +243,7 @@ def _step_back(
     best, best_edge, shortest = v, np.uint64(0), 2 * network.far
     for a in range(np.uint64(graph.start[v]), np.uint64(graph.start[v + np.uint64(1)])):
         u, e = np.uint64(graph.head[a]), np.uint64(graph.weight[a])
-        total = np.int64(distance[u, lane]) + np.int64(min(length[e, lane], cap[e]))
+        total: Integer = np.int64(distance[u, lane]) + np.int64(min(length[e, lane], cap[e]))
         if total < shortest and distance[u, lane] < reached:
             best, best_edge, shortest = u, e, total
             if total <= reached:
@@ -252,7 +252,7 @@ def _step_back(
 
 
 @inlined
-def _write_fan(network: Network, v: Integer, witness: int, rows: Rows, end: Integer) -> int:
+def _write_fan(network: Network, v: Integer, witness: Integer, rows: Rows, end: Integer) -> int:
     fans, m = network.fans, network.length.shape[1]
     for t in range(fans.first[v], fans.first[v + 1]):
         rows.term[end], rows.share[end] = FAN | variable(fans.edge[t], witness, m), fans.share[t]

@@ -17,19 +17,18 @@ from milp.core.problem import Problem, integer_problem
 from milp.core.tree import Layout
 from milp.packing.groups import grouped
 from milp.packing.proof import walk_arrays
-from milp.packing.relaxation import SWEEPS, Relaxation
+from milp.packing.relaxation import Relaxation
 from milp.runtime.threads import ALONE
 
 EDGES = np.frombuffer(b"edges", np.int8)
 
 
 def solved(problem, most_groups, rounds=14):
-    groups = grouped(problem, Layout(problem.first_tree()), most_groups)
+    groups = grouped(problem, Layout(problem.first_tree()), most_groups, typical_z=0.01)
     relaxation = Relaxation(problem, groups, 0.3, ALONE)
     for _ in range(rounds):
         relaxation.separate()
-        for _ in range(SWEEPS):
-            relaxation.sweep()
+        relaxation.ascend()
     relaxation.conclude()
     proof = walk_arrays(problem, groups, relaxation.capacities, relaxation.best.tiles)
     return relaxation.best.value, proof | {"inner_rule": EDGES}
