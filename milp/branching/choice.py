@@ -26,8 +26,8 @@ MAX_VERTICES = 400
 MAX_VARIABLES = 5_000_000
 # The shares of a table's and of a semidefinite bound's work that the method before may spend.
 TABLE_SHARE, SEMIDEFINITE_SHARE = 0.4, 0.3
-# From cold, the semidefinite bound takes this work times n³. From this size on, a table takes more.
-SEMIDEFINITE_WORK, SEMIDEFINITE_SIZE = 8000, 22
+# From cold, the semidefinite bound takes this work times n³. From this size on it beats a table.
+SEMIDEFINITE_WORK, SEMIDEFINITE_SIZE = 8000, 25
 # Below this mean degree it is slower to converge and adds less, so the LP gets longer.
 SPARSE_DEGREE = 6
 # The LP's share is as stated at this gap. Only past this size may it grow.
@@ -80,6 +80,19 @@ class Choice(NamedTuple):
         if poor and schedule.methods == (Relaxation, SemidefiniteRelaxation):
             # The semidefinite bound makes sides dear, and here it does not pay for that.
             schedule.successor, schedule.allowance = schedule.successor or Relaxation, -1
+
+    def leaves_to_parent(self, side: Record, parent: Record, parents_method: Method) -> bool:
+        """A cold semidefinite bound is better spent on a parent of about the side's size.
+
+        If so, the parent's LP ends here, and the side will start from the parent's new point.
+        """
+        plan = parent.schedule
+        cold = side.schedule.methods[-1] is SemidefiniteRelaxation is not parents_method
+        if not cold or parent.size**3 > 2 * side.size**3:
+            return False
+        if plan.successor is SemidefiniteRelaxation:
+            plan.allowance = -1
+        return plan.allowance < 0 or plan.methods[-1] is not parents_method
 
     def _plan(self, record: Record, graph: SetGraph, patience: float) -> None:
         schedule, n = record.schedule, record.size

@@ -44,8 +44,9 @@ class Effort(IntEnum):
 
 
 class Origin(NamedTuple):
-    """The branching that a side comes from, and the side's positions in that set."""
+    """The set and the branching that a side comes from, and the side's positions in that set."""
 
+    parent: Record
     branching: Branching
     positions: Ints
 
@@ -79,6 +80,10 @@ class Descent:
                 aim, branching = min(cutoff + self._slack, bounds.upper), schedule.branching
                 method = self._method_for(record, origin)
                 if branching is None or branching.method is not method:
+                    if origin and self._choice.leaves_to_parent(
+                        record, origin.parent, origin.branching.method
+                    ):
+                        return False
                     yield from self._bound(record, method, aim, effort, origin)
                     if effort == Effort.INHERIT:
                         break
@@ -256,7 +261,7 @@ class Descent:
             shortfall = cutoff - split.total
             if shortfall <= 0:
                 break
-            origin = Origin(branching, positions)
+            origin = Origin(record, branching, positions)
             if not (
                 yield from self.raise_bound(side, side.bounds.lower + shortfall, effort, origin)
             ):

@@ -41,39 +41,44 @@ WRITTEN = (
 MAX_SIZE = 6
 
 
-class Inequality(NamedTuple):
-    """Σ sign × x[ij|k] ≤ most, over the terms (sign, i, j, k).
+class Table(NamedTuple):
+    """Kind q says Σ sign × x[ij|k] ≤ most[q] on size[q] vertices. `terms[q]` is (sign, i, j, k).
 
-    `least_slack[bits]` is its least slack if the root split gives its vertices those sides.
+    `magnitude[q]` is its number of terms plus |most[q]|. `least_slack[q, bits]` is its least slack
+    if the root split gives its vertices those sides.
     """
 
-    size: int
-    terms: list[tuple[int, int, int, int]]
-    most: int
+    size: Ints
+    most: Ints
+    magnitude: Ints
+    terms: list[Ints]
     least_slack: Ints
 
 
 @cache
-def inequality(kind: int) -> Inequality:
-    left, right = WRITTEN[kind].split("<=")
-    found = re.findall(r"([+-])(\d)(\d)\|(\d)", left)
-    terms = [(int(sign + "1"), int(i), int(j), int(k)) for sign, i, j, k in found]
-    size, most = 1 + max(max(term[1:]) for term in terms), int(right)
-    whole, least = (1 << size) - 1, {0: 0}
-    for side, clusters in _trees(whole):
-        slack = most
-        for sign, i, j, k in terms:
-            pair, triple = 1 << i | 1 << j, 1 << i | 1 << j | 1 << k
-            slack -= sign * any(cluster & triple == pair for cluster in clusters)
-        require(slack >= 0, "an inequality does not hold")
-        least[side] = min(least.get(side, slack), slack)
+def table() -> Table:
+    terms = [_terms(text) for text in WRITTEN]
+    size = np.array([own[1:].max() + 1 for own in terms])
+    most = np.array([int(text.split("<=")[1]) for text in WRITTEN])
+    magnitude = np.array([own.shape[1] for own in terms]) + np.abs(most)
+    least_slack = np.array(list(map(_least_slack, terms, most.tolist(), size.tolist())))
+    return Table(size, most, magnitude, terms, least_slack)
+
+
+def _terms(text: str) -> Ints:
+    found = re.findall(r"([+-])(\d)(\d)\|(\d)", text)
+    return np.array([(int(sign + "1"), int(i), int(j), int(k)) for sign, i, j, k in found]).T
+
+
+def _least_slack(terms: Ints, most: int, size: int) -> list[int]:
+    whole, (sign, i, j, k) = (1 << size) - 1, terms
+    roots, clusters = map(np.array, zip(*_trees(whole), strict=True))
+    pair = 1 << i | 1 << j
+    joins_first = (clusters[:, :, None] & (pair | 1 << k) == pair).any(1)
+    slack = most - joins_first @ sign
+    require(slack >= 0, "an inequality does not hold")
     sides = (min(bits & whole, ~bits & whole) for bits in range(1 << MAX_SIZE))
-    return Inequality(size, terms, most, np.array([least[side] for side in sides]))
-
-
-def least_slacks() -> Ints:
-    """For each kind in turn, its least slack by the sides of all MAX_SIZE places."""
-    return np.concatenate([inequality(kind).least_slack for kind in range(len(WRITTEN))])
+    return [int(slack[roots == side].min()) if side else 0 for side in sides]
 
 
 @cache

@@ -1,5 +1,7 @@
 """What a root split pays on top of the value of a dual: the LP's, or a semidefinite one."""
 
+from functools import cache
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -8,7 +10,7 @@ from milp.check import semidefinite
 from milp.check.common import Flags, Ints, product
 from milp.check.duals import Dual, added_terms, allowances
 from milp.check.facts import VertexSet
-from milp.check.inequalities import MAX_SIZE, least_slacks
+from milp.check.inequalities import MAX_SIZE, table
 
 
 class EdgePricing:
@@ -69,14 +71,15 @@ class TripletPricing:
     def __init__(self, dual: semidefinite.Dual) -> None:
         self.dual, self.scale, self.value = dual, dual.scale, dual.value
         self.n = n = len(dual.reduced)
-        self.last, self.least_slack = dual.vertices.max(0), least_slacks()
+        self.last = dual.vertices.max(0)
         is_last = dual.vertices == self.last
-        self.last_bits = np.packbits(is_last, 0, bitorder="little")[0]
+        last_bits = np.packbits(is_last, 0, bitorder="little")[0]
+        self.first_entry = (dual.kind << MAX_SIZE | last_bits) << MAX_SIZE
         # Vertex 0 is on side 0, so in the last one's place it leaves that bit clear.
         self.earlier = np.where(is_last, 0, dual.vertices)
         by_last = np.argsort(self.last, kind="stable")
         self.rows_of = [by_last[own] for own in _groups(self.earlier.max(0)[by_last], n)]
-        self.state_bytes = 16 * n + 24 * max(map(len, self.rows_of)) // n
+        self.state_bytes = 32 * n + max(map(len, self.rows_of))
         # With this entry for k itself, L_k has the same product with the marks of either side.
         columns = dual.factors.copy()
         columns[np.arange(n), :, np.arange(n)] -= columns.sum(2)
@@ -99,9 +102,10 @@ class TripletPricing:
     def _note_triples(self, side: Flags, notes: Any, v: int) -> None:
         """Of an earlier u, v and a later w, the two on one side join first."""
         reduced, later, own = self.dual.reduced, slice(v + 1, None), side[:, v, None]
-        apart = side[:, :v] != own
-        beside = apart @ reduced[:v, v, later]
-        across = apart @ reduced[v, :v, later] + ~apart @ reduced[later, v, :v].T
+        apart = (side[:, :v] != own).T.astype(np.int64, order="C")
+        with_v = reduced[later, v, :v].T
+        beside = np.einsum("uw,us->ws", reduced[:v, v, later], apart).T
+        across = with_v.sum(0) + np.einsum("uw,us->ws", reduced[v, :v, later] - with_v, apart).T
         notes[:, 0, later] += np.where(own, across, beside)
         notes[:, 1, later] += np.where(own, beside, across)
 
@@ -109,12 +113,19 @@ class TripletPricing:
         """A row pays its multiplier times the least slack that its vertices' sides leave it."""
         by_vertex = np.ascontiguousarray(side.T).view(np.uint8)
         bits = sum(by_vertex[self.earlier[p, rows]] * np.uint8(1 << p) for p in range(MAX_SIZE))
-        entry = bits + (self.dual.kind[rows, None] << MAX_SIZE).astype(np.uint16)
         y, (lasts, firsts) = self.dual.y[rows], np.unique(self.last[rows], return_index=True)
-        for s, own in enumerate((entry, entry + self.last_bits[rows, None])):
-            slack = self.least_slack.take(own)
-            for last, first, end in zip(lasts, firsts, [*firsts[1:], len(rows)], strict=True):
-                notes[:, s, last] += np.einsum("r,rs->s", y[first:end], slack[first:end])
+        for last, (first, end) in zip(lasts, pairwise([*firsts, len(rows)]), strict=True):
+            entry = self.first_entry[rows[first:end], None] + bits[first:end]
+            slack = _least_slacks().take(entry, 0).reshape(end - first, -1)
+            notes[:, :, last] += np.einsum("r,rs->s", y[first:end], slack).reshape(-1, 2)
+
+
+@cache
+def _least_slacks() -> Ints:
+    """By a row's kind, its last vertex's bits and the others' bits: with that on side 0, and 1."""
+    bits, least = np.arange(1 << MAX_SIZE), table().least_slack
+    both = np.broadcast_arrays(least[:, None, :], least[:, bits[:, None] | bits])
+    return np.stack(both, -1).reshape(-1, 2)
 
 
 def _groups(keys: Ints, count: int) -> list[Ints]:

@@ -8,13 +8,14 @@ rows Ax ≤ b with multipliers y ≥ 0, any matrices L_k, and g = −scale·w·�
 The last two terms are never negative, and each triple has exactly one of its three x at 1.
 """
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from milp.check.common import Array, Ints, require, within
 from milp.check.facts import VertexSet
-from milp.check.inequalities import MAX_SIZE, WRITTEN, inequality
+from milp.check.inequalities import MAX_SIZE, WRITTEN, table
 
 MAX_VERTICES = 255
 # Rows are unpacked and checked this many at a time.
@@ -50,49 +51,41 @@ def validated_dual(
     for first in range(0, len(places), CHUNK):
         some = slice(first, first + CHUNK)
         vertices.ravel()[some] = within(places[some], 0, n, "a vertex of a row")
+    _check_rows(kind, vertices, y)
 
-    # A row's term counts at [k, i, j] or at [k, j, i], and the two are added up afterwards.
+    # A term counts at [k, i, j] or at [k, j, i], and the two are then added up.
     reduced = np.zeros((n, n, n), np.int64)
-    value = scale * subset.total * weight - int(np.square(factors).sum())
-    value -= _add_rows(reduced, kind, vertices, y)
-    for k, own in enumerate(reduced):
-        own += own.T - 2 * np.einsum("ci,cj->ij", factors[k], factors[k])
-        own -= scale * subset.matrix * subset.vertex_weights[k]
-    value += _take_least(reduced)
+    _add_rows(reduced, kind, vertices, y)
+    reduced += reduced.transpose(0, 2, 1)
+    reduced -= np.einsum("kci,kcj->kij", 2 * factors, factors)
+    reduced -= np.multiply.outer(subset.vertex_weights, scale * subset.matrix)
+    # Entries that repeat a vertex are no variables, and nothing reads them.
+    least = np.minimum(reduced, reduced.transpose(1, 0, 2))
+    np.minimum(least, reduced.transpose(1, 2, 0), out=least)
+    reduced -= least
+    below = np.tri(n, k=-1, dtype=bool)
+    value = scale * subset.total * weight + int(least[below[:, :, None] & below].sum())
+    value -= int(y @ table().most[kind]) + int(np.square(factors).sum())
     return Dual(scale, value, reduced, factors, kind, vertices, y)
 
 
-def _add_rows(reduced: Ints, kind: Ints, vertices: Ints, y: Ints) -> int:
-    """Add Aᵀy, and return y·b."""
-    n, constant, magnitude = len(reduced), 0, 0.0
-    for present in np.flatnonzero(np.bincount(kind)).tolist():
-        size, terms, most, _ = inequality(present)
-        rows = np.flatnonzero(kind == present)
-        own, own_y = vertices[:, rows].astype(np.int32), y[rows]
-        for place in range(1, size):
-            require(own[:place] != own[place], "a row repeats a vertex")
-        require(own[size:] == own[0], "a row's spare places do not repeat its first vertex")
-        magnitude += own_y.sum(dtype=float) * (len(terms) + abs(most))
-        require(magnitude < 2**60, "a multiplier is out of range")
-        constant += most * int(own_y.sum())
-        for sign, i, j, k in terms:
-            np.add.at(reduced.ravel(), (own[k] * n + own[i]) * n + own[j], sign * own_y)
-    return constant
+def _check_rows(kind: Ints, vertices: Ints, y: Ints) -> None:
+    require(np.diff(kind) >= 0, "the rows are not sorted by kind")
+    require(
+        (y.astype(float) * table().magnitude[kind]).sum() < 2**60, "a multiplier is out of range"
+    )
+    size = table().size[kind]
+    for place in range(1, MAX_SIZE):
+        same = vertices[:place] == vertices[place]
+        require(same[0] | (place < size), "a row's spare places do not repeat its first vertex")
+        require(~same.any(0) | (place >= size), "a row repeats a vertex")
 
 
-def _take_least(reduced: Ints) -> int:
-    """Take the least of each triple's three entries off them, and return the sum of those.
-
-    Entries that repeat a vertex are no variables, and nothing reads them.
-    """
-    total = 0
-    for c in range(2, len(reduced)):
-        # For a and b below c: x[ab|c] at [a, b], and x[cb|a] at [a, b], so x[ca|b] at [b, a].
-        apart, joined = reduced[c, :c, :c], reduced[:c, c, :c]
-        least = np.minimum(apart, np.minimum(joined, joined.T))
-        np.fill_diagonal(least, 0)
-        total += int(least.sum()) // 2
-        apart -= least
-        joined -= least
-        reduced[:c, :c, c] = joined
-    return total
+def _add_rows(reduced: Ints, kind: Ints, vertices: Ints, y: Ints) -> None:
+    n, ends = len(reduced), np.searchsorted(kind, np.arange(len(WRITTEN) + 1)).tolist()
+    for (sign, i, j, k), (start, end) in zip(table().terms, pairwise(ends), strict=True):
+        for first in range(start, end, CHUNK):
+            rows = slice(first, min(first + CHUNK, end))
+            own = vertices[:, rows].astype(np.int64)
+            entry = (own[k] * n + own[i]) * n + own[j]
+            np.add.at(reduced.ravel(), entry.ravel(), (sign[:, None] * y[rows]).ravel())

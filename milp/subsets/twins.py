@@ -90,7 +90,8 @@ class TwinTable:
         for subset in subsets:
             if side := int(self._side[subset]):
                 subsets += [side, subset - side]
-        builder, spare, roots = TreeBuilder(self._n), [own[:] for own in self._members], []
+        builder, spare = TreeBuilder(self._n), [own[:] for own in self._members]
+        roots: list[int] = []
         for subset in reversed(subsets):
             if self._side[subset]:
                 roots.append(builder.join([roots.pop(0), roots.pop(0)]))

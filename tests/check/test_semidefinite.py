@@ -15,23 +15,23 @@ from milp.sdp.prices import least_slacks
 
 def test_the_solver_and_the_checker_agree_on_the_inequalities():
     assert inequalities.WRITTEN == solvers.WRITTEN
-    assert (inequalities.least_slacks() == least_slacks().ravel()).all()
+    assert (inequalities.table().least_slack == least_slacks()).all()
 
 
 def test_an_inequality_that_a_tree_breaks_is_refused(monkeypatch):
     monkeypatch.setattr(inequalities, "WRITTEN", ("+01|2 -01|3 -02|3 <= 0",))
     with pytest.raises(Refusal, match="does not hold"):
-        inequalities.inequality.__wrapped__(0)
+        inequalities.table.__wrapped__()
 
 
 @pytest.mark.parametrize("seed", range(8))
 def test_value_and_price_stay_below_every_tree_for_any_multipliers(seed):
     n, rng = 6, np.random.default_rng(seed)
     matrix, pi = random_matrix(seed, n, "integer", 0.7).astype(int), rng.integers(1, 4, n)
-    kind = rng.integers(0, len(inequalities.WRITTEN), 3 * seed)
+    kind = np.sort(rng.integers(0, len(inequalities.WRITTEN), 3 * seed))
     vertices = np.array([rng.permutation(n) for _ in kind], int).reshape(-1, n)
     for row, own in zip(vertices, kind, strict=True):
-        row[inequalities.inequality(own).size :] = row[0]
+        row[inequalities.table().size[own] :] = row[0]
     arrays = rng.integers(-2, 3, 2 * n * n), kind, vertices.T.ravel(), rng.integers(0, 6, len(kind))
     packed = (Array(array, 0, len(array)) for array in arrays)
     pricing = TripletPricing(semidefinite.validated_dual(VertexSet(matrix, pi), 3, *packed))
@@ -71,6 +71,7 @@ FORGERIES = {
     "a factor is out of range": lambda _, arrays: arrays["factor"].put(-1, -(2**63)),
     "a number of rows": lambda _, arrays: arrays["triplet_rows"].put(-1, 10**12),
     "a kind of row": lambda _, arrays: arrays["triplet_kind"].put(-1, 99),
+    "not sorted": lambda _, arrays: arrays["triplet_kind"].put(-1, 0),
     "a vertex of a row": lambda _, arrays: last_row(arrays).put(1, 256),
     "repeats a vertex": lambda _, arrays: last_row(arrays).put(1, last_row(arrays)[2]),
     "a multiplier is out of range": lambda _, arrays: arrays["triplet_root"].put(-1, 2**30 - 1),
