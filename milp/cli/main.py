@@ -2,6 +2,7 @@
 
 import argparse
 import gc
+import io
 import logging
 import os
 import sys
@@ -50,6 +51,8 @@ class _ShortUsage(argparse.HelpFormatter):
 
 def launch() -> NoReturn:
     interrupts.install()
+    # A closed standard output is None.
+    sys.stdout = sys.stdout or io.StringIO()
     status = main()
     # An orderly shutdown would crash in a kernel that still runs, or complain of unwritten output.
     if not _flushed() or threading.active_count() > 1:

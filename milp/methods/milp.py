@@ -10,11 +10,13 @@ from milp.mip.cutting_planes import CuttingPlaneLoop, is_done, wanted_bound
 from milp.mip.formulations import DEFAULT_MODEL, formulate
 from milp.mip.formulations.base import Formulation, LeafFormulation
 from milp.mip.model import Constraints
-from milp.mip.strengthening import pair_rows, root_of
+from milp.mip.strengthening import NEARBY_ROWS, pair_rows, root_of
 from milp.runtime.run import Run
 
 # Of the time left, the most that one step of preparation may take.
 PREPARATION_SHARE = 0.3
+# The licence that comes with Gurobi takes this many rows.
+GUROBI_ROWS = 2000
 
 _log = logging.getLogger("milp")
 
@@ -64,8 +66,18 @@ def _assist(run: Run, loop: CuttingPlaneLoop, formulation: Formulation) -> None:
         loop.note_root_bound(root.bound)
         # The last step of a proof is the solver's, even where the LP alone would do.
         run.raise_bound(min(root.bound, wanted_bound(run) - 1))
-        model = model.with_rows(root.wider_rows() if root.bound < wanted_bound(run) else root.rows)
+        rows = root.rows
+        if root.bound < wanted_bound(run):
+            rows = root.wider_rows(_room_for_rows(run, len(model.rows) + len(rows)))
+        model = model.with_rows(rows)
     loop.close(model, root)
+
+
+def _room_for_rows(run: Run, needed: int) -> int:
+    """Optional rows must not take a model past that licence. Half the room is for later rounds."""
+    if run.options.solver == "gurobi" and needed <= GUROBI_ROWS:
+        return (GUROBI_ROWS - needed) // 2
+    return NEARBY_ROWS
 
 
 def _try_pair_rows(

@@ -67,7 +67,7 @@ class Root:
         z = self._formulation.on_grid(values).astype(np.float32)
         return self._translated(self._lp.violated_rows(z))
 
-    def wider_rows(self) -> Constraints:
+    def wider_rows(self, most: int = NEARBY_ROWS) -> Constraints:
         """With short rows that cut off roundings of the LP's solution, and are nearly tight there.
 
         The LP's own rows hold the bound at one point only, and give way as a solver branches.
@@ -81,7 +81,7 @@ class Root:
             rounded = (z > rng.random(len(z))).astype(np.int64)
             rows = (rows + self.violated_rows(rounded)).distinct()
             looseness = rows.matrix @ z - rows.sides + TERM_PENALTY * np.diff(rows.matrix.indptr)
-            rows = rows[np.argsort(looseness, kind="stable")[:NEARBY_ROWS]]
+            rows = rows[np.argsort(looseness, kind="stable")[:most]]
         return (self.rows + rows).distinct()
 
     def _translated(self, found: "Inequalities") -> Constraints:

@@ -106,6 +106,11 @@ def test_near_ties_among_huge_integers_are_settled_exactly(model, solver, plain)
     assert (result.cost, result.bound) == (oracles.optimum(matrix),) * 2
 
 
+def test_optional_rows_keep_a_small_model_within_gurobis_licence():
+    matrix = oracles.random_matrix(525, 9, "unweighted", 0.6)
+    assert_optimal(solved(matrix, "sparse", "gurobi", warm_start=False), matrix)
+
+
 def test_cbc_proves_a_model_that_it_finds_infeasible_before_it_searches():
     matrix = np.zeros((4, 4))
     matrix[[0, 0, 0, 1, 2], [1, 2, 3, 2, 3]] = 10**10 + np.array([0, 0, 2, 1, 0])
