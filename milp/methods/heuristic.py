@@ -26,9 +26,8 @@ from milp.subsets import table
 FIRST_SPAN, SPAN_GROWTH = 60.0, 16
 # Each stage of annealing: its share of a span, and what the stage before must have gained.
 STAGES = ((0.015, 0.0), (0.035, 0.0), (0.08, 0.0001), (0.17, 0.0015))
-# The quick bounds' share of all processor time: before the LP, and where there is no LP.
-EARLY_BOUND_SHARE, BOUND_SHARE = 0.2, 0.35
-MOST_OF_A_THREAD = 0.9
+# Beside annealing, the quick bounds get this share of all threads' time, and of one at most.
+BOUND_SHARE, MOST_OF_A_THREAD = 0.35, 0.9
 # Below this order the annealer does as well from linkage alone, unless weights are negative.
 CUT_ORDER = 500
 # The spectral bound is ahead of the triples' where vertices have this many edges on average.
@@ -45,7 +44,7 @@ def solve(run: Run) -> None:
         span = min(span, run.seconds_left)
         end = run.seconds + span
         anytime.pack(span)
-        anytime.anneal(end - run.seconds, BOUND_SHARE)
+        anytime.anneal(end - run.seconds)
         span *= SPAN_GROWTH
 
 
@@ -83,11 +82,11 @@ class Anytime:
             if gain < least_gain:
                 break
             before = run.cost
-            self.anneal(share * seconds, EARLY_BOUND_SHARE)
+            self.anneal(share * seconds)
             gain = (before - run.cost) / max(1, abs(before))
         self._packing.raise_until(end)
 
-    def anneal(self, seconds: float, bound_share: float) -> None:
+    def anneal(self, seconds: float) -> None:
         """On every thread, one of which first gives the quick bounds their share."""
         run, graph, threads = self._run, self._graph, self._run.options.threads
         end, self._turns = run.seconds + seconds, self._turns + 2
@@ -96,7 +95,7 @@ class Anytime:
         def bound_and_anneal() -> None:
             # A decent tree first, in case this is the only thread and the run is cut short.
             keep_improving(run, min(seconds / 30, run.problem.m / 100_000), seeds[0], graph)
-            share = min(bound_share * threads, MOST_OF_A_THREAD)
+            share = min(BOUND_SHARE * threads, MOST_OF_A_THREAD)
             self._quick.raise_until(run.seconds + share * seconds)
             keep_improving(run, end - run.seconds, seeds[0] + 1, graph)
 

@@ -27,7 +27,9 @@ GroupBounder = Callable[[Problem, float], tuple[int, Proof | None]]
 # Seconds of one thread for each variable in a round, until that has been measured.
 FIRST_PACE = 2e-7
 # Groups are chosen to leave time for ROUNDS, and chosen again if that turns out to be too few.
-ROUNDS, TOO_FEW_ROUNDS = 20, 4
+ROUNDS, TOO_FEW_ROUNDS = 20, 7
+# With more rows, later rounds take this many times as long as the first.
+LATER_ROUND = 2
 # A variable takes 17 bytes, and about four terms.
 MOST_VARIABLES = 40_000_000
 FEWEST_GROUPS = 200
@@ -113,9 +115,11 @@ class PackingBound:
             concluding = SAFETY * (LAST_SWEEPS + 2 * run.options.threads) * sweep + 0.05
             rounds_left = (end - concluding - run.seconds) / (SAFETY * seconds)
             self._pace = seconds / variables
-            slow = len(relaxation.values) == STRAIGHT_ROUNDS + 1 and rounds_left < TOO_FEW_ROUNDS
-            if slow and self._most_groups(end - run.seconds) < len(relaxation.groups.weight):
-                return False
+            if len(relaxation.values) == 1:
+                self._pace *= LATER_ROUND
+                slow = rounds_left < LATER_ROUND * TOO_FEW_ROUNDS
+                if slow and self._most_groups(end - run.seconds) < len(relaxation.groups.weight):
+                    return False
             exhausted = self._is_exhausted(relaxation, rounds_left)
         relaxation.conclude()
         self._report(relaxation)
