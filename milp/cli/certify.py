@@ -5,7 +5,6 @@ from argparse import ArgumentParser, Namespace
 
 from milp.cli import shared
 from milp.core.errors import WriteError
-from milp.core.files import check_distinct
 from milp.core.options import LONG_RUNS, SOLVING
 from milp.runtime import interrupts
 

@@ -3,7 +3,6 @@
 from argparse import ArgumentParser, Namespace
 
 from milp.cli import shared
-from milp.core.files import check_distinct
 from milp.runtime import interrupts
 
 
