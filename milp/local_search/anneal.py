@@ -107,14 +107,14 @@ class Annealer:
             self._run.offer_tree(parent, self._run.problem.offset + cost)
 
 
-def quick_tree(run: Run) -> None:
+def quick_tree(run: Run, share: float = 1.0) -> None:
     """Offer a good tree after a fixed amount of work, so that a seed always gives the same."""
     n = run.problem.n
     if n < 3 or not run.problem.m:
         return
     annealer = Annealer(run, run.options.seed)
     cycles = max(1, min(n // 2, 2000 // n))
-    work = _quick_work(n) / cycles
+    work = share * _quick_work(n) / cycles
     for _ in range(cycles):
         annealer.cool(0.8 * n**0.5, COLD, 0.75, 0.85 * work)
         annealer.cool(0.0, 0.0, 0.0, 0.15 * work)
