@@ -108,7 +108,7 @@ def supervise(instance: Instance, run: Run, hooks: Hooks) -> None:
             if working.done() and isinstance(working.exception(), MemoryError):
                 run.stop("memory_limit")
             run.stop("finished")
-            wait([working], GRACE_SECONDS)
+            wait([working], GRACE_SECONDS + run.closing_seconds)
     if working.done():
         with suppress(MemoryError):
             working.result()

@@ -68,7 +68,7 @@ def _child_towards(parent: Ints, ancestor: Ints, leaf: Ints) -> Ints:
 
 def _members(label: Ints, count: int) -> list[Ints]:
     """The positions of each label from 0 on, in order."""
-    order = np.argsort(label, kind="stable")
+    order: Ints = np.argsort(label, kind="stable")
     return np.split(order, np.searchsorted(label[order], np.arange(count)))[1:]
 
 

@@ -168,7 +168,7 @@ class _Group:
 
 def _by_size(n: int, largest: int) -> list[Ints]:
     """The subsets of n vertices, for each size up to the largest."""
-    subsets = [np.zeros(1, np.int64)]
+    subsets: list[Ints] = [np.zeros(1, np.int64)]
     for _ in range(min(n, largest)):
         subsets.append(
             np.concatenate([subsets[-1][subsets[-1] < 1 << v] | 1 << v for v in range(n)])

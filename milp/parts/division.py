@@ -41,7 +41,7 @@ class Division:
         self._starts_of = self._by_part(label[self._part_starts[:, 0]])
 
     def _by_part(self, label: Ints) -> list[Ints]:
-        order = np.argsort(label, kind="stable")
+        order: Ints = np.argsort(label, kind="stable")
         return np.split(order, np.searchsorted(label[order], np.arange(self.count)))[1:]
 
     def size(self, part: int) -> int:

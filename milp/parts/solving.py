@@ -29,6 +29,8 @@ SHORTEST_TURN = 0.05
 FIRST_ROUND_SHARE, LONGEST_FIRST_ROUND = 0.05, 60.0
 # The most of the time that goes into putting the whole tree together.
 ASSEMBLY_SHARE = 0.1
+# Putting the parts together at the end takes at most this many times as long as dividing did.
+CLOSING_FACTOR = 3
 # Starting a turn takes about as long as this many vertices and edges add to it.
 TURN_SIZE = 100
 # Details that count something, and so add up.
@@ -43,8 +45,8 @@ def solve_parts(run: Run, label: Ints, method: Method, groups: Groups | None = N
     """
     started = run.seconds
     division = Division(run.problem, groups or groups_of(run.problem), label, run.parent)
-    # Putting the parts together once more at the end takes about as long as dividing did.
-    _Rounds(run, division, method, reserve=run.seconds - started).solve()
+    run.closing_seconds += CLOSING_FACTOR * (run.seconds - started)
+    _Rounds(run, division, method).solve()
 
 
 class Turn(Run):
@@ -78,9 +80,9 @@ class _Part:
 
 
 class _Rounds:
-    def __init__(self, run: Run, division: Division, method: Method, reserve: float) -> None:
+    def __init__(self, run: Run, division: Division, method: Method) -> None:
         self._run, self._division, self._method = run, division, method
-        self._end = run.options.time_limit - min(reserve, run.seconds_left / 10)
+        self._end = run.options.time_limit - min(run.closing_seconds, run.seconds_left / 10)
         parts = (_Part(part, TURN_SIZE + division.size(part)) for part in range(division.count))
         self._parts = sorted(parts, key=lambda part: part.size)
         self._lock = threading.Lock()

@@ -40,6 +40,8 @@ class Run:
         self.part: tuple[int, ...] = ()
         # Kernels cannot read Python objects, so they poll this.
         self.halt = np.zeros(1, np.uint8)
+        # How long the method needs, once the run is over, to hand in what it has found.
+        self.closing_seconds = 0.0
         self._started = clock.now()
         self._lock = threading.Lock()
         self.parent = problem.first_tree()
