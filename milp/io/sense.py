@@ -2,16 +2,19 @@
 
 Distances exist between all pairs, are not negative, and are 0 only between items that are alike.
 Weights that fit this, a few cells aside, are questioned unless they show themselves as
-similarities: by a large diagonal, or because the large weights lie between rows that are alike.
+similarities: by their diagonal, because the large weights lie between rows that are alike, or
+because they break the triangle inequality. `near_pairs` judges what is far from complete.
 """
 
 import re
+from math import comb
 
 import numpy as np
 
 from milp.core.arrays import Floats, Ints
 from milp.core.instance import Instance, Sense
 from milp.io.listing import Listing
+from milp.io.near_pairs import light_edges_cluster, lists_the_lightest, too_long
 from milp.io.questions import AmbiguousInput
 
 # The signs are measured among this many vertices, in cubic time.
@@ -20,6 +23,12 @@ _SAMPLE = 48
 _FEW = 8
 # Rows are alike if they seldom differ by more than this share of the typical weight.
 _ALIKE = 0.15
+# So many cells may hold anything, and this share of the typical weight is rounding.
+_WILD = 3
+_NOISE = 1e-6
+_DISTANCE_TITLE = re.compile(
+    r"distance|dissimilar|(?<![a-z])(dist|len|length|cost|km|mile|(kilo)?met(er|re))s?(?![a-z])"
+)
 
 
 def chosen_sense(instance: Instance, maximize: bool | None) -> Sense:
@@ -43,24 +52,38 @@ def sense_question() -> AmbiguousInput:
 
 
 def may_be_distances(listing: Listing, tails: Ints, heads: Ints, weights: Floats) -> bool:
-    """For the listing's distinct pairs, those of weight 0 included."""
+    """For the listing's distinct pairs in order, those of weight 0 included."""
     n, title = len(listing.names), (listing.weight_name or listing.title).lower()
-    if re.search(r"(?<![a-z])dists?(?![a-z])|distance|dissimilar", title):
+    if _DISTANCE_TITLE.search(title):
         return True
-    given = weights[weights != 0]
-    if "similar" in title or not len(given) or given.min() == given.max():
+    given = weights != 0
+    if "similar" in title or not given.any() or not np.ptp(weights[given]):
         return False
     diagonal = _diagonal(listing)
-    if not listing.dense and 4 * len(weights) < n * (n - 1):
-        # A list of the near pairs alone shows itself by each item's 0 to itself.
-        return bool(2 * (diagonal == 0).sum() > n and 2 * len(given) > len(weights))
+    if listing.dense or 4 * len(weights) >= n * (n - 1):
+        verdict = _judge_table(listing, tails, heads, weights, diagonal)
+        if verdict is not None:
+            return verdict
+    elif 2 * (diagonal == 0).sum() > n and 2 * given.sum() > len(weights):
+        # Each item is listed at 0 from itself.
+        return True
+    edges = tails[given], heads[given], weights[given]
+    return lists_the_lightest(listing) or light_edges_cluster(n, *edges)
+
+
+def _judge_table(
+    listing: Listing, tails: Ints, heads: Ints, weights: Floats, diagonal: Floats
+) -> bool | None:
+    """Whether it may hold the distances of all pairs, or None if too many pairs lack one."""
+    n = len(diagonal)
     matrix, sample = _sampled(listing, tails, heads, weights)
     positive = matrix[matrix > 0]
     if len(positive) < 4:
-        return False
+        return None
     typical = float(np.sort(positive)[(len(positive) - 1) // 2])
-    # Infinity is put on a diagonal to keep an item from being its own nearest.
-    filled = np.isfinite(diagonal[sample]) & (diagonal[sample] > typical)
+    # No item is nearer to another than to itself, unless a huge value is put there to forbid it.
+    nearest = np.where(matrix > _NOISE * typical, matrix, np.inf).min(axis=1)
+    filled = np.isfinite(diagonal[sample]) & (diagonal[sample] > np.minimum(nearest, typical))
     if 2 * filled.sum() > len(sample):
         return bool(np.nanmedian(diagonal) > 2 * positive.max()) and _leaning(matrix) > 0
     gaps = _blank_impossible(matrix, typical, listing.dense)
@@ -68,10 +91,15 @@ def may_be_distances(listing: Listing, tails: Ints, heads: Ints, weights: Floats
     whole = listing.dense or 2 * len(weights) == n * (n - 1)
     one_may_lack = whole and (n > 3 or listing.unknown is not None)
     if gaps > max(known // (_FEW - 1), one_may_lack):
-        return gaps <= known and _leaning(matrix) > 0
+        return True if gaps <= known and _leaning(matrix) > 0 else None
     if n == 3:
         return listing.dense or 2 * weights.max() <= weights.sum() * (1 + 1e-9)
-    return not (_two_close_pairs(weights, tails, heads) if n == 4 else _leaning(matrix) < 0)
+    if n == 4:
+        return not _two_close_pairs(weights, tails, heads)
+    if leaning := _leaning(matrix):
+        return leaning > 0
+    # A full matrix with an empty diagonal is the usual form of distances, so it takes more.
+    return not _breaks_triangles(matrix, 1 / 4 if listing.dense and gaps <= _WILD else 1 / 25)
 
 
 def _diagonal(listing: Listing) -> Floats:
@@ -102,7 +130,7 @@ def _sampled(listing: Listing, tails: Ints, heads: Ints, weights: Floats) -> tup
 
 def _blank_impossible(matrix: Floats, typical: float, dense: bool) -> int:
     """Make NaN of what no distance can be, and count the pairs that are NaN."""
-    matrix[matrix < -1e-6 * typical] = np.nan
+    matrix[matrix < -_NOISE * typical] = np.nan
     alike = np.where(matrix <= 0, _ALIKE, 1e-12) * typical
     if not dense:
         # A graph made from distances has no edge between identical items.
@@ -142,6 +170,18 @@ def _leaning(matrix: Floats) -> int:
         return 1
     # Taking distances for similarities does more harm than a question.
     return -1 if correlation < -0.2 - 3.6 / n and skew > 2 / n else 0
+
+
+def _breaks_triangles(matrix: Floats, share: float) -> bool:
+    """Whether more than this share of the triangles, and more than wild cells explain, are broken.
+
+    The largest value does not count, since it often stands for "unknown".
+    """
+    n, sides = len(matrix), np.maximum(matrix, 0)
+    sides[sides == np.nanmax(sides)] = np.nan
+    # Each triangle appears twice with a given side in front.
+    broken = too_long(sides[:, :, None], sides[:, None, :], sides[None, :, :]).sum() // 2
+    return bool(broken > max(share * comb(n, 3), min(_WILD, n - 3) * (n - 2)))
 
 
 def _cosine(first: Floats, second: Floats) -> float:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.spatial.distance import pdist, squareform
+from sklearn.neighbors import kneighbors_graph
 
 import milp
 from milp.io import AmbiguousInput, load_text
@@ -30,7 +31,7 @@ def forms(matrix):
     lower = f"{n}\n" + "\n".join(" ".join([names[v], *map(str, matrix[v, :v])]) for v in range(n))
     objects = [matrix, matrix.tolist(), frame, pairs, squareform(matrix, checks=False)]
     texts = [frame.to_csv(), molten, molten.replace("\n", "\t0\t9/10\n"), lower]
-    texts.append(pd.DataFrame(pairs, columns=["from", "to", "km"]).to_csv(index=False))
+    texts.append(pd.DataFrame(pairs, columns=["from", "to", "x"]).to_csv(index=False))
     return [*map(milp.load, [*objects, nx.from_numpy_array(matrix)]), *map(load_text, texts)]
 
 
@@ -117,3 +118,53 @@ def test_keeping_every_neighbour_keeps_the_best_tree():
     distances = pdist(blobs(1, 8))
     tree = milp.solve(milp.load(distances, neighbors=7, maximize=True))
     assert milp.score(distances, tree) == pytest.approx(milp.solve(distances, maximize=True).cost)
+
+
+@pytest.mark.parametrize("n", [12, 40, 300])
+@pytest.mark.parametrize("metric", ["euclidean", "cosine"])
+def test_lists_of_nearest_neighbours_show_their_sense(n, metric):
+    graph = kneighbors_graph(blobs(n, n), 3, mode="distance", metric=metric)
+    arcs = graph.tocoo()
+    rows = list(zip(arcs.row.tolist(), arcs.col.tolist(), arcs.data.tolist(), strict=True))
+    for data in (graph, rows, nx.DiGraph(graph)):
+        assert milp.load(data).sense is None
+    graph.data = np.exp(-graph.data)
+    assert milp.load(graph).sense == "minimize"
+
+
+def test_the_pairs_within_a_radius_show_their_sense():
+    distances = squareform(pdist(blobs(0, 200)))
+    near = (distances > 0) & (distances < 1.6)
+    assert milp.load(nx.from_numpy_array(distances * near)).sense is None
+    assert milp.load(nx.from_numpy_array(np.exp(-distances) * near)).sense == "minimize"
+
+
+def test_counts_of_joint_papers_are_not_questioned():
+    rng = np.random.default_rng(0)
+    activity = 1 / np.arange(5, 405)
+    papers = np.zeros((150, 400))
+    for paper in papers:
+        paper[rng.choice(400, rng.integers(2, 9), False, activity / activity.sum())] = 1
+    assert milp.load(papers.T @ papers * (1 - np.eye(400))).sense == "minimize"
+
+
+@pytest.mark.parametrize("title", ["length", "road_km", "Miles"])
+def test_a_sparse_graph_of_lengths_is_questioned(title):
+    roads = nx.Graph([(v, v + 1, {title: 1.5 * v + 0.25}) for v in range(6)])
+    assert milp.load(roads).sense is None
+
+
+def test_a_diagonal_of_uneven_sizes_shows_similarities():
+    for seed in range(10):
+        rng = np.random.default_rng(seed)
+        vectors = rng.random((12, 5)) * rng.lognormal(size=(12, 1))
+        assert milp.load(vectors @ vectors.T).sense == "minimize"
+
+
+def test_weights_that_break_many_triangles_are_no_distances():
+    rng = np.random.default_rng(0)
+    assert milp.load(squareform(rng.lognormal(0, 2, 190))).sense == "minimize"
+    assert milp.load(nx.from_numpy_array(squareform(rng.random(190)))).sense == "minimize"
+    distances = pdist(rng.normal(size=(20, 200)))
+    distances[rng.choice(190, 12)], distances[:2] = 9999, (500, 700)
+    assert milp.load(nx.from_numpy_array(squareform(distances))).sense is None
