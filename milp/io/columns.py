@@ -13,13 +13,20 @@ from milp.io.numbers import TRUTH, is_missing, is_number
 
 SAMPLE = 1000
 _ID_TITLE = re.compile(r"(?i:|id|index|unnamed\W*\d*|.*[\W_]id)|.*[a-z]I[dD]")
-# Years, dates as YYYYMMDD, and the seconds from 1970 to between 1985 and 2065 or their thousandths.
-_TIMES = [(1900, 2100), (19000101, 21001231), *((5e8 * 1e3**k, 3e9 * 1e3**k) for k in range(4))]
+# YYYY, YYYYMM, YYYYMMDD, and the seconds from 1970 to between 1985 and 2065 or their thousandths.
+_TIMES = [(1900, 2100), (190001, 210012), (19000101, 21001231)]
+_TIMES += [(5e8 * 1e3**k, 3e9 * 1e3**k) for k in range(4)]
 
 
 def word(title: object) -> str:
     """A column's title without its case, spaces and punctuation."""
     return re.sub(r"[\W_]", "", str(title)).lower()
+
+
+def last_word(title: str) -> str:
+    """What a title such as `first_year` or `EdgeType` is a kind of."""
+    words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+", title)
+    return words[-1].lower() if words else ""
 
 
 def titled_id(title: str) -> bool:

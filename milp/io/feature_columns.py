@@ -12,12 +12,13 @@ from milp.io import columns as shape
 from milp.io.columns import called, places, spelled
 from milp.io.features import similarity_listing
 from milp.io.listing import Listing, place_of, repeated, shown
+from milp.io.matrices import ends_in_totals
 from milp.io.numbers import Numbers
 from milp.io.questions import AmbiguousInput
 from milp.io.reading import Reading
 
 # A title can raise a question that the numbers alone would not.
-_OUTCOME = re.compile(r"target|class|label|cluster|group")
+_OUTCOME = re.compile(r"(target|class|label|cluster|group)(e?s)?")
 _AMOUNT = re.compile(r"(\W{1,2}|[A-Z]{3} )[\d.,]+|-?\d[\d., ]*[^\d.,][^\d]{0,5}")
 
 
@@ -70,7 +71,9 @@ class _Columns:
             varied = 2 * len(set(cells)) > min(len(self.columns[at]), shape.SAMPLE)
             if varied and (at in words or at in titled or shape.distinct(self.values[at])):
                 return self._checked(at)
-        return None
+        # Text in front that has too many values for classes holds names, if repeated ones.
+        first = shape.texts(self.columns[0]) if 0 in words else []
+        return self._checked(0) if len(set(first)) ** 2 > 4 * len(first) else None
 
     def features(self, naming: int | None, named: bool) -> list[int]:
         if self.wanted:
@@ -98,7 +101,7 @@ class _Columns:
                 remedy = "fill it in or remove the row"
                 raise AmbiguousInput(f"{question}: {remedy}", [self._leave_out([at])])
         numbers.finish()
-        if len(table) > 3 and table[-1].any() and np.allclose(table[:-1].sum(axis=0), table[-1]):
+        if ends_in_totals(table):
             raise InputError(f"{place_of(self.lines, len(table) - 1)}remove this row of totals")
         return table
 
@@ -130,7 +133,7 @@ class _Columns:
 
     def _doubt(self, at: int, chosen: list[int], named: bool) -> str | None:
         values = self.values[at]
-        if _OUTCOME.fullmatch(shape.word(self.titles[at])):
+        if _OUTCOME.fullmatch(shape.last_word(self.titles[at])):
             return "classes"
         if shape.like_times(values):
             return "times"

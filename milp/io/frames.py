@@ -1,5 +1,6 @@
 """A pandas frame as a matrix, an edge list or a table of features."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -28,6 +29,10 @@ def frame_listing(data: Any, reading: Reading) -> Listing:
         raise InputError(f"this {type(data).__name__} holds no rows of edges") from None
     if reading.features:
         return _features(frame, reading)
+    if frame.index.nlevels == 2 and frame.columns.nlevels == 1:
+        # As `stack` and `groupby` leave pairs.
+        frame = frame.reset_index(allow_duplicates=True)
+        reading = replace(reading, format=reading.format or "edges")
     titles = _texts(frame.columns)
     dropped = places(reading.drop_columns or (), titles)
     kept = (
@@ -37,6 +42,9 @@ def frame_listing(data: Any, reading: Reading) -> Listing:
         listing = _matrix(square, reading)
         listing.left_out = [titles[at] for at in dropped]
         return listing
+    named_rows = frame.index.inferred_type == "string" and not end_columns(titles)
+    if named_rows and _all_numbers(frame) and not reading.format:
+        check_square(*frame.shape)
     columns = [_cells(column) for _, column in frame.items()]
     return edge_listing(None if _untitled(frame) else titles, columns, None, reading)
 
@@ -49,6 +57,10 @@ def _cells(column: Any) -> list[str]:
     return _texts(column.astype(object).where(column.notna(), "").tolist())
 
 
+def _all_numbers(frame: Any) -> bool:
+    return bool(frame.select_dtypes(["number", "bool"]).shape[1] == frame.shape[1])
+
+
 def _untitled(frame: Any) -> bool:
     return list(frame.columns) == list(range(frame.shape[1]))
 
@@ -58,7 +70,7 @@ def _square(frame: Any, reading: Reading) -> Any:
     rows, width = frame.shape
     if not rows or width < rows or (end_columns(_texts(frame.columns)) and not reading.format):
         return check_square(rows, width) if reading.format == "matrix" else None
-    numeric = frame.select_dtypes(["number", "bool"]).shape[1] == width
+    numeric = _all_numbers(frame)
     if not (numeric and _untitled(frame)):
         labelled = frame.set_index(frame.iloc[:, 0]).iloc[:, 1:]
         named = [f for f in (frame, labelled) if mostly_shared(_texts(f.index), _texts(f.columns))]

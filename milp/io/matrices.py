@@ -75,6 +75,12 @@ def symmetric(values: Floats) -> bool:
     return np.allclose(values, values.T, rtol=1e-6, atol=0, equal_nan=True)
 
 
+def ends_in_totals(table: Floats) -> bool:
+    if len(table) <= 3 or not table[-1].any() or np.isinf(table).any():
+        return False
+    return np.allclose(np.nansum(table[:-1], axis=0), table[-1], atol=0)
+
+
 def simplified(name: str) -> str:
     """R rewrites the names of columns, so they need only be alike."""
     return re.sub(r"^x(?=\d)", "", word(name))
@@ -94,6 +100,8 @@ def named_listing(
     row_lines: Ints | None = None,
 ) -> Listing:
     """A square of numbers with names along the top, the side, both or neither."""
+    if (rows or columns) and ends_in_totals(values) and ends_in_totals(values.T):
+        raise InputError("the last row and column hold totals: remove them")
     notes = []
     if rows and columns and rows != columns:
         empty = missing | (values == 0)

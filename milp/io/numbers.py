@@ -19,7 +19,9 @@ _SAMPLE = 100
 TRUTH = {"true": "1", "false": "0"}
 _GROUPING = "[ '’\u00a0\u202f]"
 _GROUPED = re.compile(r"[1-9]\d{0,2}\.\d\d0")
+# Dates and versions, such as 31.12.2020, are text.
 _NUMBER = re.compile(
+    r"(?!\d++\.\d\d?\.\d)"
     rf"[-+−]?(?:(?:\d++(?:[.,]\d++|{_GROUPING}\d{{3}})*\.?|[.,]\d++)(?:e[-+]?\d++)? ?%?"
     r"|inf|infinity|nan)|true|false",
     re.IGNORECASE,

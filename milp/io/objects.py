@@ -19,7 +19,8 @@ def listing_of(data: Any, reading: Reading) -> Listing:
         return graph_listing(data, reading)
     data = list(data) if isinstance(data, Set) else data
     rows = isinstance(data, list | tuple)
-    if _is(data, "pandas", "DataFrame") or reading.format == "edges":
+    pairs = _is(data, "pandas", "Series") and data.index.nlevels == 2
+    if _is(data, "pandas", "DataFrame") or pairs or reading.format == "edges":
         from milp.io.frames import frame_listing
 
         return frame_listing(data, reading)

@@ -14,8 +14,16 @@ from milp.io.questions import AS_FEATURES, AmbiguousInput
 from milp.io.reading import Reading
 
 WEIGHT_WORDS = ("weight", "weights", "value")
-# A title can spare a question. Any other column is judged by its numbers.
-_BOOKKEEPING = re.compile(r"(edge)?(id|key|label|name|type)|(time|date).*|year|start|end")
+# A title can spare a question, or raise one where small numbers show nothing.
+_BOOKKEEPING = re.compile(
+    r"(edge)?(id|key|label|name|type)|(time(?!s(?!t|et))|date).*|year|start|end"
+)
+_SUSPECT_WORDS = {
+    "times": r"t|time|date|year|season|month|week|day|hour|period|wave|step",
+    "classes": r"type|kind|class|category|group|label|layer|relation|colou?r|code",
+    "ids": r".*id|index|key",
+}
+_EVENTS = 20
 
 Origin = Literal["attribute", "title", "position"]
 
@@ -47,7 +55,7 @@ def weight_column(
     if len(candidates) > 1:
         asked = weight_question(f"any of {listed(candidates)} could be the weight", candidates)
         raise AmbiguousInput(asked.question, [*asked.answers, *AS_FEATURES * (origin == "title")])
-    if candidates and (doubt := _doubt(columns[candidates[0]], origin, every_pair)):
+    if candidates and (doubt := _doubt(candidates[0], columns[candidates[0]], origin, every_pair)):
         numeric = [title for title, cells in columns.items() if _numeric(cells)]
         question = f"{shown(candidates[0])} may hold {doubt} and no weights"
         raise weight_question(question, numeric if origin == "position" else candidates)
@@ -74,10 +82,16 @@ def _numeric(cells: Sequence[Any]) -> bool:
     return shape.mostly_numbers(cells) and shape.texts(cells)[0].lower() not in ("true", "false")
 
 
-def _doubt(cells: Sequence[Any], origin: Origin, every_pair: bool) -> str | None:
+def _doubt(title: str, cells: Sequence[Any], origin: Origin, every_pair: bool) -> str | None:
     """The less usual the place, the less it takes: a graph file has a word for its weights."""
+    for kind, words in _SUSPECT_WORDS.items():
+        if re.fullmatch(words, shape.last_word(title)):
+            return kind
     values = shape.plain_numbers(cells)
-    if shape.like_times(values):
+    # A log of events runs in the order of time, while a ranking starts with the heaviest.
+    steps = np.diff(values)
+    logged = shape.whole(values) and (steps >= 0).all() and np.count_nonzero(steps) >= _EVENTS
+    if logged or shape.like_times(values):
         return "times"
     # A few zeros among ones in the usual place are likelier to be pairs without an edge.
     flags = 0 in values and np.isin(values, (0, 1)).all() and not every_pair
@@ -87,6 +101,6 @@ def _doubt(cells: Sequence[Any], origin: Origin, every_pair: bool) -> str | None
         ids = len(values) > 1 and shape.distinct(values)
     else:
         # 1 and 2, or 2 and 3, are likelier to be weights.
-        ids = origin == "title" and len(values) > 1 and {*np.diff(values)} in ({1}, {-1})
+        ids = origin == "title" and len(values) > 1 and {*steps} in ({1}, {-1})
         ids = ids and (len(values) > 2 or not 0 < values[0] < 10)
     return "ids" if ids or shape.like_ids(values) else None

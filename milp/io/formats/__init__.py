@@ -54,6 +54,7 @@ _FOREIGN = {
     "a web page or other XML": r"<(\?xml|!doctype|html)",
     "Graphviz DOT": r"(strict )?(di)?graph\b.*\{",
     "a Newick tree": r"(\[.*?\]\s*)?\(\(.*\).*;\s*\Z",
+    "a matrix as R prints it": r"\[,1\]",
     "a Git LFS pointer": r"version https://git-lfs",
 }
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from milp.core.arrays import Ints
 from milp.core.errors import InputError
-from milp.io.columns import counts_rows, places, spelled, titled_id, word
+from milp.io.columns import SAMPLE, called, counts_rows, places, spelled, titled_id, word
 from milp.io.listing import Listing, counted, place_of, shown
 from milp.io.numbers import is_missing, is_number, read_numbers
 from milp.io.questions import AS_EDGES, AS_FEATURES, AmbiguousInput
@@ -22,6 +22,8 @@ from milp.io.weights import WEIGHT_WORDS, weight_column, weight_question
 _WHOLE_FLOAT = re.compile(r"\d+\.0+|\d(\.\d+)?[eE]\+\d\d")
 _FRACTION = re.compile(r"-?\d*[.,]\d+(e.*)?")
 _SAMPLE = 50
+# So many values two columns may share by chance.
+_SHARED = 3
 # Two ends, a weight and a time.
 _USUAL_COLUMNS = 4
 
@@ -38,8 +40,12 @@ def read_edges(table: Table, reading: Reading) -> Listing:
         kept = [list(row) != titles for row in zip(*columns, strict=True)]
         columns, lines = [list(compress(column, kept)) for column in columns], lines[kept]
     listing = edge_listing(titles, columns, lines, reading)
-    split = not titles and table.separator == "," and width == 4 and not reading.weight
-    if split and listing.weight_name and all(c.isdecimal() and len(c) < 7 for c in columns[3]):
+    split = not (titles or reading.weight) and table.separator == "," and width == 4
+    if (
+        split
+        and listing.weight_name == "column 3"
+        and all(c.isdecimal() and len(c) < 7 for c in columns[3])
+    ):
         question = "columns 3 and 4 may be one weight with a decimal comma, which needs quotes"
         raise weight_question(question, ["column 3", "column 4"])
     listing.notes += skipped_note(table, start - bool(titles))
@@ -68,10 +74,11 @@ def edge_listing(
     vertices, indices = indexed(sources, targets)
     listing = Listing("edge list", vertices, indices[: len(sources)], indices[len(sources) :])
     listing.lines, listing.left_out = lines, left_out
-    if not (
-        end_columns(given) or reading.format == "edges" or reading.weight or reading.unweighted
-    ):
-        _question_layout(listing, given, columns, ends)
+    if not (end_columns(given) or reading.format == "edges" or reading.weight):
+        if not reading.unweighted:
+            _question_layout(listing, given, columns, ends)
+        if ends == (0, 1) and not (dropped or paired_columns(given)):
+            _question_ends(given, columns)
     # A column in front of the ends may only number the rows.
     others = {
         names[at]: columns[at]
@@ -110,16 +117,32 @@ def _question_layout(
     wide = sum(numeric) > _USUAL_COLUMNS and not paired
     # Hardly an item is listed twice, and few of its values are items too.
     tails, heads = (np.flatnonzero(np.bincount(end)) for end in (listing.tails, listing.heads))
-    items = 6 * len(tails) > 5 * len(listing.tails) > 10 or (ends[0] and not numeric[0])
+    items = 6 * len(tails) > 5 * len(listing.tails) > 10
     apart = items and 2 * np.isin(heads, tails).sum() < len(heads)
+    named_rows = ends[0] and not (numeric[0] or paired)
     measured = numeric[ends[1]] or (any(numeric[2:]) and not paired)
     measured = measured if any(titles) else numeric[ends[1]] and not numeric[0]
     numbered = not ends[0] and _may_number_edges(listing, columns)
-    if fractions or wide or numbered or (apart and measured):
+    if fractions or wide or numbered or ((apart or named_rows) and measured):
         size = f"{counted(len(listing.tails), 'row')} of {len(columns)} cells"
         without = [("numbered edges", {"drop_columns": spelled([0], titles)})] if numbered else []
         question = f"{size} make no square matrix and no usual edge list"
         raise AmbiguousInput(question, [*AS_FEATURES, AS_EDGES, *without])
+
+
+def _question_ends(titles: list[str], columns: Columns) -> None:
+    """A time in front, or a relation between the ends, shares no value with the vertices."""
+    if len(columns) < 3 or word(titles[2]) in WEIGHT_WORDS:
+        return
+    first, second, third = (set(column[:SAMPLE]) for column in columns[:3])
+    for odd, end in (0, second), (1, first):
+        shared = len(end & third)
+        if not first & second and shared > _SHARED and 3 * shared > len(end | third):
+            left_out = f"leave out {called(odd, titles)}", {"drop_columns": spelled([odd], titles)}
+            question = (
+                f"the vertices may stand in {called(1 - odd, titles)} and {called(2, titles)}"
+            )
+            raise AmbiguousInput(question, [left_out, ("they are the first two", AS_EDGES[1])])
 
 
 def _may_number_edges(listing: Listing, columns: Columns) -> bool:

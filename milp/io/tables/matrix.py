@@ -61,7 +61,7 @@ def read_matrix(table: Table, reading: Reading) -> Listing | None:
     listing.notes += skipped_note(table, layout.start - bool(layout.header))
     if layout.labelled and layout.header and len(top := table.head[layout.start - 1]) > len(values):
         listing.title = top[0]
-        listing.left_out = [top[at] for at in range(1, len(top)) if at not in layout.kept]
+        listing.left_out = [title for title in top[1:] if title not in layout.header]
     return listing
 
 
