@@ -54,6 +54,8 @@ class Cluster:
 class Endless:
     """A subproblem that goes on until it is halted, and notes both ends in its folder."""
 
+    expected_work = 10**12
+
     def solve(self, workers):
         Path("begun").touch()
         until(lambda: workers.halted)

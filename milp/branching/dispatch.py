@@ -39,7 +39,13 @@ Steps = Generator[Sequence[Task], list[Any], Value]
 
 
 class Pool(Protocol):
-    """It keeps `capacity` subproblems going at once. Handing one over costs `overhead` in work."""
+    """It has `size` workers, and `capacity` subproblems in hand keep them busy.
+
+    Handing one over costs `overhead` in work.
+    """
+
+    @property
+    def size(self) -> int: ...
 
     @property
     def capacity(self) -> int: ...
@@ -47,16 +53,20 @@ class Pool(Protocol):
     @property
     def overhead(self) -> int: ...
 
-    def solve(self, subproblem: Subproblem, workers: Workers) -> Any:
-        """Called on a thread that waits for it. The result is not used once workers are halted."""
+    def submit(self, subproblem: Subproblem, workers: Workers) -> Future[Any]:
+        """The result is not used once the workers are halted."""
 
 
 class Threads(NamedTuple):
-    capacity: int
+    size: int
     overhead: int = 300_000
 
-    def solve(self, subproblem: Subproblem, workers: Workers) -> Any:
-        return subproblem.solve(workers)
+    @property
+    def capacity(self) -> int:
+        return self.size
+
+    def submit(self, subproblem: Subproblem, workers: Workers) -> Future[Any]:
+        return in_background(partial(subproblem.solve, workers))
 
 
 @dataclass(slots=True)
@@ -90,7 +100,8 @@ class Dispatcher:
     @property
     def has_room(self) -> bool:
         """Whether a worker is free, and none of the generators has anything for it."""
-        return not self._ready and not self._queued and self.running < self.pool.capacity
+        has_news = self._ready or self._queued or not self._done.empty()
+        return not has_news and self.running < self.pool.capacity
 
     def add(self, steps: Steps[Any]) -> None:
         """The generator is the next to run."""
@@ -139,7 +150,7 @@ class Dispatcher:
         elif lone_thread or task.expected_work < self.pool.overhead:
             return self._deliver(job, index, task.solve(self._alone))
         else:
-            future = in_background(partial(self.pool.solve, task, self._alone))
+            future = self.pool.submit(task, self._alone)
         self._running[future] = job, index
         return future.add_done_callback(self._done.put)
 

@@ -62,7 +62,7 @@ class Search:
         self._run, self._components, self._choice = run, components, choice
         self._annealing = Annealing(run, anneal) if anneal else None
         with_proof = run.options.certify
-        saved = run.checkpoint and SavedRecords(run.checkpoint, run.part, with_proof)
+        saved = SavedRecords(run.checkpoint, run.part, with_proof) if run.checkpoint else None
         self._memo = Memo(components, with_proof, saved)
         self._all = []
         for problem, members in zip(components.problems, components.members, strict=True):
@@ -172,8 +172,7 @@ class Search:
         return advanced
 
     def _descent(self, slack: int) -> Descent:
-        capacity = self._dispatcher.pool.capacity
-        return Descent(self._memo, self._choice, slack, self._threads, capacity)
+        return Descent(self._memo, self._choice, slack, self._threads, self._dispatcher.pool.size)
 
     def _final_cutoff(self, bounds: Bounds) -> int:
         """The components share the gap that is allowed in proportion to their costs."""

@@ -11,23 +11,23 @@ import milp
 from milp.branching import search
 from milp.runtime import cluster
 from milp.runtime.cluster_pool import ClusterPool, cluster_pool
-from milp.runtime.threads import Workers, in_background
+from milp.runtime.threads import Workers
 
 MATRIX = random_matrix(1, 12, "integer", 0.6)
 
 
 def certified_despite(monkeypatch, address, events):
     """`events[i]` happens just before the i-th subproblem is handed over."""
-    handed, solve = itertools.count(), ClusterPool.solve
+    handed, submit = itertools.count(), ClusterPool.submit
 
     def eventful(*arguments):
         events.pop(next(handed), int)()
-        return solve(*arguments)
+        return submit(*arguments)
 
     with monkeypatch.context() as patch:
         patch.setattr(search, "THREADED_SIZE", 2)
         patch.setattr(ClusterPool, "overhead", 0)
-        patch.setattr(ClusterPool, "solve", eventful)
+        patch.setattr(ClusterPool, "submit", eventful)
         options = {"method": "branch", "warm_start": False, "time_limit": 600}
         result = milp.certify(instance_of(MATRIX), scheduler=address, **options)
     assert not events
@@ -47,7 +47,7 @@ def test_a_search_outlives_its_workers_and_its_scheduler(monkeypatch, weak_duals
 
         with cluster_pool(dask.address, 1) as pool:
             workers = Workers()
-            solving = in_background(lambda: pool.solve(Endless(), workers))
+            solving = pool.submit(Endless(), workers)
             until((tmp_path / "b/begun").exists)
             workers.halt[0] = 1
             assert solving.result(60) is None
