@@ -30,7 +30,7 @@ WORKERS = (1, 2, 16, 256)
 # A long listing is recorded in this many shares.
 SHARES = 16
 # What sending one subproblem takes of the process that sends it, and how long it is on its way.
-HANDOVER_SECONDS, TRAVEL_SECONDS = 0.002, 0.01
+HANDOVER_SECONDS, TRAVEL_SECONDS = 0.001, 0.01
 
 
 class Node(NamedTuple):

@@ -5,6 +5,7 @@ between those it only reads and writes records. So many descents can share a mem
 """
 
 import math
+from collections.abc import Iterator
 from enum import IntEnum
 from functools import partial
 from operator import attrgetter
@@ -215,14 +216,16 @@ class Descent:
         bounds, unblocked, reported = record.bounds, True, self.work
         cutoff = min(cutoff, branching.listed_below)
         try:
-            for split in sorted(branching.splits, key=attrgetter("bound")):
+            for split in _in_turn(branching.splits):
                 if bounds.reach(cutoff):
                     break
                 if split.bound >= min(cutoff, bounds.upper):
                     continue
                 before = self.work
                 target = min(cutoff, bounds.upper)
+                split.taken = True
                 unblocked &= yield from self._raise_split(record, branching, split, target)
+                split.taken = False
                 record.schedule.work += self.work - before
                 if split.total < bounds.upper and all(p.record.bounds.solved for p in split.parts):
                     bounds.upper, bounds.tree = split.total, joined_tree(record.size, split.parts)
@@ -267,6 +270,17 @@ class Descent:
             ):
                 return False
         return True
+
+
+def _in_turn(splits: list[Split]) -> Iterator[Split]:
+    """By rising bound. Those that another descent has taken come last, when most are finished."""
+    postponed = []
+    for split in sorted(splits, key=attrgetter("bound")):
+        if split.taken:
+            postponed.append(split)
+        else:
+            yield split
+    yield from postponed
 
 
 def _listing_ahead(listings: list[tuple[int, int]], aim: int) -> tuple[int, int]:

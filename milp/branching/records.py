@@ -31,13 +31,15 @@ class Part(NamedTuple):
 class Split:
     """A tree with this root split pays `price` for the cut, and at least `floor` in all.
 
-    The records of its sides are looked up in the memo when they are first needed.
+    The records of its sides are looked up in the memo when they are first needed. It is `taken`
+    while a descent is raising it.
     """
 
     side: bytes
     price: int
     floor: int
     parts: tuple[Part, ...] = ()
+    taken: bool = False
 
     def __reduce__(self) -> tuple[type["Split"], tuple[bytes, int, int]]:
         return Split, (self.side, self.price, self.floor)

@@ -7,6 +7,7 @@ goes round what the others are working on.
 
 import math
 import threading
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -32,6 +33,8 @@ from milp.runtime.threads import Workers
 THREADED_SIZE = 17
 # Where a pass of one step is blocked, these later ones have work that is needed too.
 PASS_STEPS = (1, 2, 4, 16)
+# The most of the time that goes into passes that find nothing to do.
+BLOCKED_SHARE = 0.05
 REPORT_SECONDS, SAVE_SECONDS = 0.05, 1.0
 
 
@@ -80,8 +83,8 @@ class Search:
         self._descents: list[Descent] = []
         self._adopted: Ints | None = None
         self._attempting = self._work = 0
-        # How many tasks had finished when a pass last found nothing to do.
-        self._blocked_at = -1
+        # How many tasks had finished when a pass last found nothing to do, and when to try again.
+        self._blocked_at, self._retry_at = -1, 0.0
         self._idle_since = math.inf
 
     def solve(self) -> None:
@@ -93,7 +96,8 @@ class Search:
             # The results of halted tasks are cut short, so none is used.
             while not run.over and not self._threads.halted:
                 self._add_work()
-                dispatcher.step(IDLE_SECONDS)
+                until_retry = self._retry_at - run.seconds
+                dispatcher.step(until_retry if 0 < until_retry < IDLE_SECONDS else IDLE_SECONDS)
                 if run.seconds > next_report:
                     self._report_bound()
                     next_report = run.seconds + REPORT_SECONDS * (1 + len(self._all) / 1000)
@@ -118,7 +122,8 @@ class Search:
             self._attempting, self._idle_since = self._attempting + 1, math.inf
             dispatcher.add(self._try_for_tree(attempt))
         elif dispatcher.has_room and dispatcher.finished > self._blocked_at:
-            dispatcher.add(self._passes())
+            if not dispatcher.running or self._run.seconds >= self._retry_at:
+                dispatcher.add(self._passes())
 
     def _due_attempt(self) -> Local | None:
         annealing, dispatcher = self._annealing, self._dispatcher
@@ -139,11 +144,13 @@ class Search:
         self._exchange()
 
     def _passes(self) -> Steps[None]:
+        started = time.thread_time()
         for steps in PASS_STEPS:
             if (yield from self._pass(steps)):
                 break
         else:
             self._blocked_at = self._dispatcher.finished
+            self._retry_at = self._run.seconds + (time.thread_time() - started) / BLOCKED_SHARE
         self._exchange()
 
     def _pass(self, steps: int) -> Steps[bool]:
