@@ -135,7 +135,7 @@ def _verdict(question: Question, header: dict[str, Any], proof: Arrays) -> Verdi
     exact = sign * edges.unit * vertices.unit * (claimed - Fraction(error))
     bound = math.nextafter(float(exact), -sign * math.inf) if error else plain_number(exact)
     paid = np.array(trees.sums_below(parent, vertices.counts.tolist()))[ancestor]
-    gap = abs(cost - bound) / abs(cost) if cost else None
+    gap = 0.0 if cost == bound else abs(cost - bound) / abs(cost) if cost else None
     optimal = counts_as_optimal(weights, vertex_weights, steps, gap, claimed == int(counts @ paid))
     return Verdict(True, "optimal" if optimal else "feasible", header["sense"], cost, bound)
 

@@ -112,12 +112,16 @@ class _Rounds:
         if length < SHORTEST_TURN * len(self._parts) and self._end < math.inf:
             length = math.inf
         while not run.over and run.seconds < self._end:
+            if gap and all(part.ended for part in self._parts):
+                # If costs differ in sign, the whole may be outside a gap that each part is in.
+                gap = 0.0
+                for part in self._parts:
+                    part.ended = None if part.ended == "gap" else part.ended
             unfinished = [part for part in self._parts if not part.ended]
             if not unfinished:
                 return
             self._round(unfinished, min(run.seconds + length, self._end), gap)
-            # The parts' gaps need not add up to the whole's, which ends the run by itself.
-            length, gap = 4 * length if self._end == math.inf else math.inf, 0.0
+            length = 4 * length if self._end == math.inf else math.inf
 
     def _round(self, parts: list[_Part], end: float, gap: float) -> None:
         """Parts too small to keep all threads busy for long get one each."""
@@ -176,8 +180,7 @@ class _Rounds:
             self._collect()
             del self._turns[part]
             self._take_details(part, turn)
-        only_near = turn.stop_reason == "gap" and options.gap and turn.bound < turn.cost
-        if turn.stop_reason != "time_limit" and not only_near:
+        if turn.stop_reason != "time_limit":
             part.ended = turn.stop_reason
         if part.proof and not self._run.over:
             # A written proof is far smaller than the search that it comes from.

@@ -132,6 +132,12 @@ def test_bad_names_and_weights_are_named(options, complaint):
         milp.solve("path:3", **options)
 
 
+@pytest.mark.parametrize("vertex_weights", ["degree", [np.pi, 1, 2**0.5]])
+def test_a_graph_without_edges_costs_nothing(vertex_weights):
+    result, _ = certificate_of(instance_of(np.zeros((3, 3))), vertex_weights=vertex_weights)
+    assert (result.status, result.cost) == ("optimal", 0)
+
+
 def test_a_degree_that_is_not_positive_is_named():
     with pytest.raises(milp.InputError, match="degree of 1 is -1"):
         milp.load(instance_of(np.diag([1, -2, 3], 1)), vertex_weights="degree")

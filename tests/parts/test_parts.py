@@ -85,6 +85,13 @@ def test_a_part_that_runs_out_of_time_goes_on_from_its_tree_and_bound():
     assert run.bound == run.cost == optimum(matrix[:8, :8]) + optimum(matrix[8:, 8:])
 
 
+def test_the_gap_holds_for_the_whole_when_the_parts_costs_cancel():
+    matrix = block_diag(*(sign * random_matrix(1, 9, "integer", 0.7) for sign in (1, -1)))
+    instance = instance_of(matrix, None, [set(range(9)), set(range(9, 18))])
+    result = milp.solve(instance, gap=0.3, threads=1)
+    assert result.gap <= 0.3 and result.stop_reason in ("gap", "proved")
+
+
 def test_the_whole_sees_progress_and_halts_a_parts_kernels():
     run = run_on(block_diag(*[random_matrix(1, 8, density=0.6)] * 2), time_limit=1e6, threads=1)
     before = run.bound
