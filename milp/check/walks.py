@@ -1,8 +1,8 @@
-"""The rule `walks`: paths and cycles between groups of vertices (docs/certificate-walks.md).
+"""The rule `walks`: paths, cycles and ears on groups of vertices (docs/certificate-walks.md).
 
 z[e, K] is the share of group K's weight that lies under the lowest common ancestor of edge e.
-Along a path between two groups it adds up to at least 1, and around a cycle through three to at
-least 2. Each such row loads its variables, whose costs are their capacities.
+Along a path between two groups it adds up to at least 1, and on a cycle or an ear through three
+to at least 2. Each such row loads its variables, whose costs are their capacities.
 """
 
 import math
@@ -13,6 +13,7 @@ import numpy as np
 
 from milp.check.common import Arrays, Flags, Graph, Ints, Sliceable, require, within
 
+PATH, CYCLE, EAR = 1, 2, 3
 # Shares of a group are rounded up to multiples of 1 / WHOLE.
 WHOLE = 1024
 MAX_GROUP, MAX_STEPS = 64, 2000
@@ -108,21 +109,21 @@ class _Loads:
         self._first_arc = origin[arcs].searchsorted(np.arange(graph.n + 1))
         self._arrival, self._edge = arrival[arcs], np.tile(np.arange(m), 2)[arcs]
         self._on_walks = np.zeros((m, groups.count), np.int64)
-        # The multipliers of the legs that end at a vertex, by the group at their other end.
+        # The multipliers of the legs that end at a vertex, by the witness of their fan there.
         self._on_fans = np.zeros((graph.n, groups.count), np.int64)
         self.packed, self._total = 0, 0.0
 
     def add_all(self, proof: Arrays) -> None:
-        rows, legs, steps = (proof.length(name) for name in ("row_least", "leg_start", "step"))
+        rows, legs, steps = (proof.length(name) for name in ("row_kind", "leg_start", "step"))
         require(rows <= legs <= steps <= most_steps(self._on_walks.size), "it has too many steps")
-        leasts, multipliers = (proof.array(f"row_{name}", rows) for name in ("least", "multiplier"))
+        kinds, multipliers = (proof.array(f"row_{name}", rows) for name in ("kind", "multiplier"))
         starts, lengths = (proof.array(f"leg_{name}", legs) for name in ("start", "steps"))
         codes = proof.array("step", steps)
         leg = step = 0
         for row in range(0, rows, BATCH):
-            least = within(leasts[row : row + BATCH], 1, 3, "a row's right side")
+            kind = within(kinds[row : row + BATCH], PATH, EAR + 1, "a kind of row")
             y = within(multipliers[row : row + BATCH], 0, MAX_LOAD // WHOLE, "a multiplier")
-            first_leg = np.append(0, np.cumsum(2 * least - 1))
+            first_leg = np.append(0, np.cumsum(_leg_counts(kind)))
             own = slice(leg, leg := leg + int(first_leg[-1]))
             require(leg <= legs, "the rows have too few legs")
             start = within(starts[own], 0, self._graph.n, "a leg's start")
@@ -130,45 +131,49 @@ class _Loads:
             first_step = np.append(0, np.cumsum(length))[first_leg]
             require(step + first_step[-1] <= steps, "the legs have too few steps")
             breaks = np.unique(first_step.searchsorted(np.arange(0, first_step[-1], BATCH)))
-            for a, b in zip(breaks, [*breaks[1:], len(least)], strict=True):
+            for a, b in zip(breaks, [*breaks[1:], len(kind)], strict=True):
                 own = slice(first_leg[a], first_leg[b])
                 code = codes[step + int(first_step[a]) : step + int(first_step[b])]
-                self._add(least[a:b], y[a:b], start[own], length[own], code)
+                self._add(kind[a:b], y[a:b], start[own], length[own], code)
             step += int(first_step[-1])
         require((leg, step) == (legs, steps), "some legs or steps are in no row")
 
-    def _add(self, least: Ints, y: Ints, start: Ints, length: Ints, code: Ints) -> None:
+    def _add(self, kind: Ints, y: Ints, start: Ints, length: Ints, code: Ints) -> None:
         groups = self._groups
         choice, which = np.divmod(code, 3)
-        end, edge = self._walk(start, length, choice)
-        origin, target = groups.of[start], groups.of[end]
-        row = np.repeat(np.arange(len(least)), 2 * least - 1)
-        corners = _corners(least, origin, target)
+        edge, arrival = self._walk(start, length, choice)
+        end = arrival[np.cumsum(length) - 1]
+        legs = _Legs(kind, groups.of[start], groups.of[end])
+        leg_of_step = np.repeat(np.arange(len(start)), length)
+        legs.require_ears(leg_of_step, which, arrival, end)
 
-        fan_terms = groups.size[origin] + groups.size[target] - 2
-        self._total += WHOLE * (y[row].astype(float) * (length + fan_terms)).sum()
+        y_of_leg, y_at_end = y[legs.row], y[legs.row] * legs.ends_in_group
+        fan_terms = (groups.size[legs.origin] - 1) + (
+            groups.size[legs.target] - 1
+        ) * legs.ends_in_group
+        self._total += WHOLE * (y_of_leg.astype(float) * (length + fan_terms)).sum()
         require(self._total < MAX_LOAD, "the load is too large")
-        self.packed += int(y @ least)
-        row_of_step = np.repeat(row, length)
-        witness = corners.ravel()[3 * row_of_step + which]
-        np.add.at(self._on_walks.ravel(), edge * groups.count + witness, WHOLE * y[row_of_step])
-        for vertex, far_group in ((start, target), (end, origin)):
-            np.add.at(self._on_fans.ravel(), vertex * groups.count + far_group, y[row])
+        self.packed += int(y @ np.where(kind == PATH, 1, 2))
+        witness = legs.corners[legs.row].ravel()[3 * leg_of_step + which]
+        np.add.at(
+            self._on_walks.ravel(), edge * groups.count + witness, WHOLE * y_of_leg[leg_of_step]
+        )
+        np.add.at(self._on_fans.ravel(), start * groups.count + legs.start_witness, y_of_leg)
+        np.add.at(self._on_fans.ravel(), end * groups.count + legs.end_witness, y_at_end)
 
     def _walk(self, start: Ints, length: Ints, choice: Ints) -> tuple[Ints, Ints]:
-        """Where each leg ends, and each step's edge. A step chooses among its vertex's arcs."""
+        """Each step's edge, and where it arrives. A step chooses among its vertex's arcs."""
         longest_first = np.argsort(-length, kind="stable")
         here, place = start[longest_first], (np.cumsum(length) - length)[longest_first]
-        edge = np.empty(len(choice), np.int64)
+        edge, arrival = np.empty((2, len(choice)), np.int64)
         for going in len(length) - np.cumsum(np.bincount(length))[:-1]:
             vertex, step = here[:going], place[:going]
             first, last = self._first_arc[vertex], self._first_arc[vertex + 1]
             arc = within(first + choice[step], first, last, "a step")
-            edge[step], here[:going] = self._edge[arc], self._arrival[arc]
+            edge[step] = self._edge[arc]
+            arrival[step] = here[:going] = self._arrival[arc]
             place[:going] += 1
-        end = np.empty_like(here)
-        end[longest_first] = here
-        return end, edge
+        return edge, arrival
 
     def of_variables(self) -> Ints:
         """A leg goes on from each end to all of its group, so a tree edge carries the far share."""
@@ -184,17 +189,51 @@ class _Loads:
         return loads
 
 
-def _corners(least: Ints, origin: Ints, target: Ints) -> Ints:
-    """Each row's three groups A, B and C, from its legs A → B, and C → B, C → A in a cycle.
+class _Legs:
+    """The legs of some rows, from the groups `origin` to the groups `target`.
 
-    A path has no third group, and gets A again.
+    A path is A → B. A cycle is A → B, C → B, C → A. An ear is A → B, A → B, C → a vertex.
+    `corners` has each row's A, B and C, where a path's C is A.
     """
-    first = np.cumsum(2 * least - 1) - (2 * least - 1)
-    require(origin != target, "a leg ends in the group where it begins")
-    cycle = first[least == 2]
-    closed = (origin[cycle + 1] == origin[cycle + 2]) & (target[cycle + 1] == target[cycle])
-    require(closed & (target[cycle + 2] == origin[cycle]), "a cycle is not closed")
-    return np.column_stack([origin[first], target[first], origin[first + least - 1]])
+
+    def __init__(self, kind: Ints, origin: Ints, target: Ints) -> None:
+        self.origin, self.target = origin, target
+        count = _leg_counts(kind)
+        self.row, first = np.repeat(np.arange(len(kind)), count), np.cumsum(count) - count
+        a, b, c = origin[first], target[first], origin[first + count - 1]
+        require(
+            (a != b) & ((kind == PATH) | (c != a) & (c != b)), "a row's groups are not distinct"
+        )
+        self.corners = np.column_stack([a, b, c])
+
+        cycle, self._ear = first[kind == CYCLE], first[kind == EAR]
+        ear = self._ear
+        closed = (origin[cycle + 1] == origin[cycle + 2]) & (target[cycle + 1] == target[cycle])
+        require(closed & (target[cycle + 2] == origin[cycle]), "a cycle is not closed")
+        require(
+            (origin[ear + 1] == origin[ear]) & (target[ear + 1] == target[ear]),
+            "an ear is not closed",
+        )
+
+        # A fan is witnessed by the group at its leg's other end, except in an ear's later legs.
+        self.start_witness, self.end_witness = target.copy(), origin.copy()
+        self.start_witness[ear + 1] = self.end_witness[ear + 1] = origin[ear + 2]
+        self.start_witness[ear + 2] = target[ear]
+        self.ends_in_group = np.ones(len(origin), bool)
+        self.ends_in_group[ear + 2] = False
+
+    def require_ears(self, leg_of_step: Ints, which: Ints, arrival: Ints, end: Ints) -> None:
+        """C witnesses no step of an ear's first leg, and the third leg ends where one arrives."""
+        meeting = np.full(len(end), -1)
+        meeting[self._ear] = end[self._ear + 2]
+        wanted = meeting[leg_of_step]
+        require(which[wanted >= 0] < 2, "an ear's path has a witness that is not on it")
+        meets = np.bincount(leg_of_step[arrival == wanted], minlength=len(end))
+        require(meets[self._ear] > 0, "an ear's third leg does not end on its path")
+
+
+def _leg_counts(kind: Ints) -> Ints:
+    return np.where(kind == PATH, 1, 3)
 
 
 def _against_capacities(graph: Graph, groups: _Groups, loads: Ints, shift: int) -> tuple[int, int]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from milp.check.walks import WHOLE
 from milp.core.arrays import Floats, Ints
-from milp.packing.rows import VARIABLE, Rows, fetch_ahead
+from milp.packing.rows import VARIABLE, Rows, fetch_ahead, least_of
 from milp.runtime.compiler import approximate_kernel
 from milp.runtime.vectors import LANES
 
@@ -28,13 +28,13 @@ def sweep(rows: Rows, level: Floats, step_size: Floats) -> None:
 
 @approximate_kernel
 def _sweep(rows: Rows, share: Ints | None, level: Floats, step_size: Floats) -> None:
-    start, term, _, least, y = rows
+    start, term, _, kind, y = rows
     # Unsigned indices spare the tests for negative ones.
     one, mask, lanes = np.uint64(1), np.uint64(VARIABLE), np.uint64(LANES)
     per_share = np.float32(1 / WHOLE)
     for r in range(len(y)):
         first, end = np.uint64(start[r]), np.uint64(start[r + 1])
-        shortfall, curvature = np.float32(least[r]), ZERO
+        shortfall, curvature = np.float32(least_of(kind[r])), ZERO
         t = first
         while t < end:
             fetch_ahead(level, term, t)

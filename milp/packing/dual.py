@@ -14,7 +14,7 @@ from milp.check.walks import MAX_LOAD, WHOLE
 from milp.core.arrays import Floats, Integer, Ints
 from milp.core.problem import Problem
 from milp.packing.groups import Groups
-from milp.packing.rows import VARIABLE, Rows, fetch_ahead, share_of, variable
+from milp.packing.rows import VARIABLE, Rows, fetch_ahead, least_of, share_of, variable
 from milp.runtime.compiler import approximate_kernel, inlined, kernel
 from milp.runtime.vectors import LANES
 
@@ -92,9 +92,9 @@ def _subtract_capacities(capacities: Capacities, excess: Ints) -> None:
 def _add_loads(rows: Rows, scale: float, excess: Ints) -> tuple[int, float]:
     """Returns b·y for these rows, and roughly their whole load."""
     packed, load = 0, 0.0
-    for r in range(len(rows.least)):
+    for r in range(len(rows.kind)):
         y = whole_multiplier(rows.multiplier[r], scale)
-        packed += y * rows.least[r]
+        packed += y * least_of(rows.kind[r])
         load += WHOLE * scale * rows.multiplier[r] * (rows.start[r + 1] - rows.start[r])
         for t in range(rows.start[r], rows.start[r + 1]):
             fetch_ahead(excess, rows.term, t)

@@ -13,7 +13,7 @@ from milp.runtime.compiler import kernel
 
 
 class _Written(NamedTuple):
-    row_least: Ints
+    row_kind: Ints
     row_multiplier: Ints
     leg_start: Ints
     leg_steps: Ints
@@ -30,9 +30,9 @@ def walk_arrays(
     place[order] = np.arange(origin.size) - origin.ravel()[order].searchsorted(
         origin.ravel()[order]
     )
-    rows, terms = sum(len(t.least) for t in tiles), sum(len(t.term) for t in tiles)
+    rows, terms = sum(len(t.kind) for t in tiles), sum(len(t.term) for t in tiles)
     written = _Written(
-        row_least=np.empty(rows, np.int8),
+        row_kind=np.empty(rows, np.int8),
         row_multiplier=np.empty(rows, np.int64),
         leg_start=np.empty(3 * rows, np.int32),
         leg_steps=np.empty(3 * rows, np.int16),
@@ -55,11 +55,11 @@ def _write(
 ) -> None:
     """Append the rows that keep a multiplier. `used` counts the rows, legs and steps so far."""
     m, (row, leg, step) = len(origin), (used[0], used[1], used[2])
-    for r in range(len(rows.least)):
+    for r in range(len(rows.kind)):
         y = whole_multiplier(rows.multiplier[r], scale)
         if y == 0:
             continue
-        written.row_least[row], written.row_multiplier[row] = rows.least[r], y
+        written.row_kind[row], written.row_multiplier[row] = rows.kind[r], y
         row += 1
         # The row's groups are those at the start and the end of its first leg, and then a third.
         first_leg, start_group, end_group = leg, -1, -1

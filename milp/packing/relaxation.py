@@ -16,10 +16,11 @@ from milp.check.walks import most_steps
 from milp.core.problem import Problem
 from milp.graphs.adjacency import adjacency
 from milp.packing import ascent, dual
+from milp.packing.cycles import SEARCHES, find_cycles, sources_for
 from milp.packing.groups import Groups, fans_of
-from milp.packing.rows import MAX_TERMS, Rows, blank_rows, merged, path_ends, picked
-from milp.packing.separation import MOST_SEARCHES, find_cycles, find_paths, measure
-from milp.packing.shortest import Network, Settings, prepared
+from milp.packing.paths import MOST_SEARCHES, find_paths
+from milp.packing.rows import MAX_TERMS, Rows, blank_rows, merged, picked, walks_of
+from milp.packing.shortest import Network, Settings, Source, measure, prepared
 from milp.runtime.threads import Workers
 from milp.runtime.vectors import LANES, aligned
 
@@ -145,15 +146,14 @@ class Relaxation:
         network, problem = self._network, self.problem
         own = slice(source_block * self._blocks, (source_block + 1) * self._blocks)
         spacing = LANES // (LATER_SOURCES if self.with_cycles else SOURCES)
-        groups = np.arange(len(self.groups.weight))[source_block * LANES :][:LANES]
-        groups = groups[seed % spacing :: spacing]
-        sources = prepared(network, groups, groups)
+        groups = range(len(self.groups.weight))[source_block * LANES :][:LANES]
+        sources = prepared(network, [Source(k, k) for k in groups[seed % spacing :: spacing]])
         rng = np.random.default_rng([seed, source_block])
         bases = picked(tiles[own], BASES * self.with_cycles, rng)
-        ends = self.groups.of[path_ends(bases, problem.tails, problem.heads)]
-        closing = prepared(network, ends[:, ::-1].ravel(), ends.ravel())
+        walks = walks_of(bases, problem.tails, problem.heads)
+        closing = prepared(network, sources_for(walks, self.groups.of))
 
-        distances = aligned((2, problem.n, LANES), network.length.dtype)
+        distances = aligned((SEARCHES, problem.n, LANES), network.length.dtype)
         rows = LANES * (MOST_SEARCHES * SOURCES + BASES)
         new = self._blank_rows(rows, min(room, rows * 256) + MAX_TERMS - 1)
         for block, tile in enumerate(range(own.start, own.stop)):

@@ -11,11 +11,11 @@ from typing import NamedTuple
 import numpy as np
 
 from milp.check.walks import MAX_STEPS, WHOLE
-from milp.core.arrays import Flags, Integer, Ints
-from milp.graphs.adjacency import Adjacency, plain
+from milp.core.arrays import Flags, Floats, Integer, Ints
+from milp.graphs.adjacency import Adjacency
 from milp.packing.groups import Fans, Groups
 from milp.packing.rows import DOWNWARD, FAN, FIRST_STEP, VARIABLE, Rows, variable
-from milp.runtime.compiler import inlined, kernel
+from milp.runtime.compiler import approximate_kernel, inlined, kernel
 from milp.runtime.vectors import LANES, fill_row, relax
 
 
@@ -37,22 +37,33 @@ class Network(NamedTuple):
 
 
 class Sources(NamedTuple):
-    """Searches that are ready to run, one in each slot.
+    """Searches that are ready to run, one in each slot, for rows that hold `group` and `other`.
 
-    Slot s starts from `group[s]`, and has the `arcs[s]` arcs `arc[s, i]` = (tail, head, edge), with
-    those into v from `into[s, v, 0]` up to `into[s, v, 1]`. Edge e has the cap `cap[s, e]`, which
-    is its length under `other[s]` if `by_other[s, e]`, and else under the source. The next search
-    will have the caps `next_cap`.
+    Slot s starts from the vertices `origin[first[s]:first[s + 1]]`. They are the members of its
+    group if `from_group[s]`. It has the `arcs[s]` arcs `arc[s, i]` = (tail, head, edge), with those
+    into v from `into[s, v, 0]` up to `into[s, v, 1]`. Edge e has the cap `cap[s, e]`, which is its
+    length under the other group if `by_other[s, e]`. The next search will have the caps `next_cap`.
     """
 
     group: Ints
     other: Ints
+    from_group: Flags
+    first: Ints
+    origin: Ints
     arcs: Ints
     arc: Ints
     into: Ints
     cap: Ints
     next_cap: Ints
     by_other: Flags
+
+
+class Source(NamedTuple):
+    """A search from a group, or else from some vertices, for rows that hold both groups."""
+
+    group: int
+    other: int
+    vertices: Ints | None = None
 
 
 class Settings(NamedTuple):
@@ -67,12 +78,39 @@ class Settings(NamedTuple):
     lengthening: int
 
 
-def prepared(network: Network, groups: Ints, others: Ints) -> Sources:
-    """Searches from these groups, for rows that hold the others too."""
-    slots, n, m = len(groups), network.graph.n, network.length.shape[1]
+@approximate_kernel
+def measure(network: Network, block: int, level: Floats, penalty: float) -> None:
+    """Take one block's lengths from its levels."""
+    length, fans = network.length[block].reshape(-1), network.fans
+    unit, far = np.float32(network.unit), np.float32(network.far)
+    least = np.float32(max(1, penalty * network.unit) + 0.5)
+    for j in range(len(length)):
+        length[j] = np.int32(min(max(level[j], np.float32(0)) * unit + least, far))
+    total = np.empty(LANES, np.float32)
+    for v in range(len(fans.first) - 1 if len(fans.edge) else 0):
+        for lane in range(LANES):
+            total[lane] = 0.5
+        for t in range(fans.first[v], fans.first[v + 1]):
+            share, first = np.float32(fans.share[t] / WHOLE), np.uint64(fans.edge[t] * LANES)
+            for lane in range(np.uint64(LANES)):
+                total[lane] += share * np.float32(length[first + lane])
+        for lane in range(LANES):
+            network.fan_length[block, v, lane] = np.int32(min(total[lane], far))
+
+
+def prepared(network: Network, wanted: list[Source]) -> Sources:
+    slots, n, m = len(wanted), network.graph.n, network.length.shape[1]
+    first, members = network.groups.first, network.groups.members
+    origins = [
+        members[first[group] : first[group + 1]] if vertices is None else vertices
+        for group, _, vertices in wanted
+    ]
     sources = Sources(
-        group=plain(groups),
-        other=plain(others),
+        group=np.array([source.group for source in wanted], np.int64),
+        other=np.array([source.other for source in wanted], np.int64),
+        from_group=np.array([source.vertices is None for source in wanted], np.bool_),
+        first=np.cumsum([0, *map(len, origins)]),
+        origin=np.concatenate([members[:0], *origins]),
         arcs=np.empty(slots, np.int64),
         arc=np.empty((slots, m + 1, 3), np.uint32),
         into=np.empty((slots, n, 2), np.uint32),
@@ -95,21 +133,22 @@ def _prepare(network: Network, length: Ints, sources: Sources, queue: Ints, rank
             sources.by_other[slot, e] = length[others] < length[own]
             sources.next_cap[slot, e] = min(length[own], length[others])
             own, others = own + np.uint64(LANES), others + np.uint64(LANES)
+        origins = sources.origin[sources.first[slot] : sources.first[slot + 1]]
         arc, into = sources.arc[slot], sources.into[slot]
-        sources.arcs[slot] = _order_arcs(network, sources.group[slot], queue, rank, arc, into)
+        sources.arcs[slot] = _order_arcs(network.graph, origins, queue, rank, arc, into)
 
 
 @inlined
 def _order_arcs(
-    network: Network, group: int, queue: Ints, rank: Ints, arc: Ints, into: Ints
+    graph: Adjacency, origins: Ints, queue: Ints, rank: Ints, arc: Ints, into: Ints
 ) -> Integer:
     """Direct each edge from the end that a breadth-first search reaches first, and count them."""
-    (start, head, edge), groups, unseen = network.graph, network.groups, np.uint32(len(rank))
+    (start, head, edge), unseen = graph, np.uint32(len(rank))
     for v in range(len(rank)):
         rank[v] = unseen
     queued = done = count = np.uint64(0)
-    for i in range(groups.first[group], groups.first[group + 1]):
-        queue[queued], rank[groups.members[i]] = groups.members[i], queued
+    for v in origins:
+        queue[queued], rank[v] = v, queued
         queued += np.uint64(1)
     while done < queued:
         v = queue[done]
@@ -131,15 +170,15 @@ def search(
     network: Network, sources: Sources, slot: int, block: int, returns: int, distance: Ints
 ) -> None:
     """Fill in distance[v, lane]. A walk may turn back towards the source that many times."""
-    groups, group, arcs = network.groups, sources.group[slot], sources.arcs[slot]
+    arcs = sources.arcs[slot]
     length, arc, cap = network.length[block], sources.arc[slot], sources.cap[slot]
     for e in range(len(cap)):
         cap[e] = sources.next_cap[slot, e]
     for v in range(len(distance)):
         fill_row(distance, v, network.far)
-    for i in range(groups.first[group], groups.first[group + 1]):
+    for v in sources.origin[sources.first[slot] : sources.first[slot + 1]]:
         for lane in range(LANES):
-            distance[groups.members[i], lane] = network.fan_length[block, groups.members[i], lane]
+            distance[v, lane] = network.fan_length[block, v, lane] * sources.from_group[slot]
     for turn in range(1 + returns):
         for i in range(arcs - 1 if turn else -1, -1, -1):
             tail, head, e = arc[np.uint64(i), 0], arc[np.uint64(i), 1], arc[np.uint64(i), 2]
@@ -150,16 +189,16 @@ def search(
 
 @inlined
 def nearest_member(
-    network: Network, distance: Ints, source: int, target: int
+    network: Network, distance: Ints, lane: Integer, group: Integer, witness: Integer
 ) -> tuple[Integer, Integer]:
-    """The member of the target at which a shortest leg ends, and that leg's length with fans."""
-    groups, lane = network.groups, target % LANES
+    """Where a shortest leg enters a group, and its length with the fan there, under a witness."""
+    groups = network.groups
     nearest, shortest = -1, network.far
-    for i in range(groups.first[target], groups.first[target + 1]):
+    for i in range(groups.first[group], groups.first[group + 1]):
         v = groups.members[i]
         total: Integer = np.int64(distance[v, lane])
         if len(network.fans.edge):
-            total += np.int64(network.fan_length[source // LANES, v, source % LANES])
+            total += np.int64(network.fan_length[witness // LANES, v, witness % LANES])
         if total < shortest:
             nearest, shortest = v, total
     return nearest, shortest
@@ -172,22 +211,29 @@ def write_leg(
     slot: int,
     settings: Settings,
     distance: Ints,
+    target: Integer,
     v: Integer,
+    fan_witness: Integer,
     rows: Rows,
     end: Integer,
 ) -> Integer:
-    """Append the leg from v back to the source. Returns the new end of the terms, or -1."""
-    groups, source = network.groups, sources.group[slot]
-    target: Integer = groups.of[v]
+    """Append v's fan, and the way back from v in the target's lane.
+
+    Returns the new end of the terms. That is -1 if it was so before, or the leg cannot be had.
+    """
+    if end < 0:
+        return -1
     block, lane = target // LANES, np.uint64(target % LANES)
-    first = end = _write_fan(network, v, source, rows, end)
+    first = end = _write_fan(network, v, fan_witness, rows, end)
     here = np.uint64(v)
-    while groups.of[here] != source or distance[here, lane] < network.fan_length[block, here, lane]:
+    while not _is_origin(network, sources, slot, distance, here, block, lane):
         before, e = _step_back(network, sources, slot, distance, here, block, lane)
         if before == here or end - first == MAX_STEPS:
             return -1
         rows.term[end] = np.int64(e) | DOWNWARD * (here > before) | FIRST_STEP * (end == first)
         here, end = before, end + 1
+    if end == first:
+        return -1
     for t in range(first, end):
         marks, e = rows.term[t] & ~VARIABLE, rows.term[t] & VARIABLE
         near_source = 2 * (t - first) + ((e ^ target) & 1) >= end - first
@@ -195,7 +241,25 @@ def write_leg(
         rows.term[t] = marks | chosen
         if len(rows.share):
             rows.share[t] = WHOLE
+    if not sources.from_group[slot]:
+        return end
     return _write_fan(network, np.int64(here), target, rows, end)
+
+
+@inlined
+def _is_origin(
+    network: Network,
+    sources: Sources,
+    slot: int,
+    distance: Ints,
+    v: Integer,
+    block: Integer,
+    lane: Integer,
+) -> bool:
+    """Whether a shortest walk to v begins there, and not at another member of the group."""
+    if not sources.from_group[slot] or network.groups.of[v] != sources.group[slot]:
+        return distance[v, lane] == 0
+    return distance[v, lane] >= network.fan_length[block, v, lane]
 
 
 @inlined
@@ -217,8 +281,13 @@ def choose_variable(
         return variable(e, target, m)
     longer: Integer = np.int64(sources.next_cap[slot, e]) + settings.lengthening
     sources.next_cap[slot, e] = min(network.far, longer)
+    return capping_variable(sources, slot, e)
+
+
+@inlined
+def capping_variable(sources: Sources, slot: int, e: Integer) -> Integer:
     witness = sources.other[slot] if sources.by_other[slot, e] else sources.group[slot]
-    return variable(e, witness, m)
+    return variable(e, witness, sources.cap.shape[1])
 
 
 @inlined

@@ -7,6 +7,7 @@ from oracles import (
     WEIGHT_KINDS,
     instance_of,
     optimum,
+    points_of_all_trees,
     random_matrix,
     random_vertex_weights,
 )
@@ -18,8 +19,10 @@ from milp.core.tree import Layout
 from milp.packing.groups import grouped
 from milp.packing.proof import walk_arrays
 from milp.packing.relaxation import Relaxation
+from milp.packing.rows import edge_of, witness_of
 from milp.runtime.threads import ALONE
 
+POINTS = points_of_all_trees(7)
 EDGES = np.frombuffer(b"edges", np.int8)
 
 
@@ -60,15 +63,16 @@ def small_problems(count):
 
 
 def test_the_checker_finds_the_solver_s_value_and_no_tree_is_below_it():
-    ratios, cycles, pooled = [], 0, 0
+    ratios, cycles, ears, pooled = [], 0, 0, 0
     for problem, most_groups in small_problems(90):
         value, proof = solved(problem, most_groups)
         assert checked(problem, proof) == value
         ratios.append(checked(problem, proof, exact) / exact(problem))
-        cycles += (proof["row_least"] == 2).any()
+        cycles += (proof["row_kind"] == 2).any()
+        ears += (proof["row_kind"] == 3).any()
         pooled += (proof["group_parent"] != np.arange(problem.n)).any()
     assert max(ratios) <= 1 + 1e-12
-    assert np.median(ratios) > 0.9 and cycles > 10 and pooled > 20
+    assert np.median(ratios) > 0.9 and cycles > 10 and ears > 0 and pooled > 20
 
 
 def test_no_change_to_a_proof_makes_it_pass_the_optimum():
@@ -94,7 +98,7 @@ TRIANGLE = Problem(3, np.array([0, 0, 1]), np.array([1, 2, 2]), np.ones(3, np.in
 CYCLE = {
     "group_parent": [0, 1, 2],
     "shift": [10],
-    "row_least": [2],
+    "row_kind": [2],
     "row_multiplier": [1],
     "leg_start": [0, 2, 2],
     "leg_steps": [1, 1, 1],
@@ -115,15 +119,16 @@ def test_overflow_is_paid_for():
     ("change", "complaint"),
     [
         ({"step": [2, 3, 4]}, "not closed"),
-        ({"leg_start": [0, 2, 1]}, "not closed"),
+        ({"leg_start": [0, 1, 2]}, "not closed"),
         ({"step": [8, 3, 1]}, "a step"),
         ({"step": [-1, 3, 1]}, "a step"),
-        ({"row_least": [1]}, "in no row"),
-        ({"row_least": [3]}, "right side"),
+        ({"row_kind": [1]}, "in no row"),
+        ({"row_kind": [4]}, "kind of row"),
+        ({"row_kind": [3]}, "ear is not closed"),
         ({"row_multiplier": [-1]}, "a multiplier"),
         ({"row_multiplier": [2**51]}, "load is too large"),
         ({"leg_steps": [1, 1, 2]}, "too few steps"),
-        ({"group_parent": [0, 0, 2]}, "where it begins"),
+        ({"group_parent": [0, 0, 2]}, "not distinct"),
         ({"group_parent": [1, 0, 2]}, "not trees"),
         ({"shift": [60]}, "too large"),
         ({"inner_rule": list(b"walks")}, "nests"),
@@ -145,5 +150,60 @@ def test_rows_are_checked_alike_in_batches_of_any_size(monkeypatch):
     problem, _ = integer_problem(instance_of(random_matrix(1, 90, density=0.05)), "minimize")
     value, proof = solved(problem, 70, rounds=9)
     monkeypatch.setattr(walks, "BATCH", 97)
-    assert len(proof["row_least"]) > 3 * 97
+    assert len(proof["row_kind"]) > 3 * 97
     assert checked(problem, proof) == value > problem.trivial_bound()
+
+
+# The square 0–1–2–3, and 4 hanging from 1. The legs are 0 → 1 → 2, 0 → 3 → 2 and 4 → 1.
+PENDANT = Problem(5, np.array([0, 0, 1, 1, 2]), np.array([1, 3, 2, 4, 3]), np.ones(5, np.int64))
+EAR = CYCLE | {
+    "group_parent": range(5),
+    "row_kind": [3],
+    "leg_start": [0, 0, 4],
+    "leg_steps": [2, 2, 1],
+    "step": [1, 3, 5, 5, 0],
+}
+
+
+def test_an_ear_needs_a_path_of_its_own_that_its_third_leg_meets():
+    assert checked(PENDANT, EAR) == 10 + 2
+    with pytest.raises(Refusal, match="not on it"):
+        checked(PENDANT, EAR | {"step": [2, 3, 5, 5, 0]})
+    with pytest.raises(Refusal, match="does not end on its path"):
+        checked(PENDANT, EAR | {"step": [4, 3, 2, 5, 0]})
+
+
+def test_every_row_holds_for_every_tree():
+    kinds = set()
+    for seed in range(24):
+        matrix = random_matrix(seed, 7, density=0.4)
+        problem, _ = integer_problem(
+            instance_of(matrix, 1 + np.arange(7) % (1 + seed % 3)), "minimize"
+        )
+        groups = grouped(problem, Layout(problem.first_tree()), 7 - seed % 3, typical_z=0.01)
+        share = (
+            np.eye(len(groups.weight))[groups.of].T
+            * problem.vertex_weights
+            / groups.weight[:, None]
+        )
+        z = np.einsum("ekt,gk->egt", POINTS[problem.tails, problem.heads], share)
+        relaxation = Relaxation(problem, groups, 0.3, ALONE)
+        for turn in range(4):
+            # Arbitrary lengths bring out rows of all shapes.
+            relaxation.with_cycles = True
+            relaxation.level[:] = (
+                np.random.default_rng([seed, turn]).random(relaxation.level.size) ** 4
+            )
+            relaxation.separate()
+            (rows,) = relaxation._tiles
+            for r, kind in enumerate(rows.kind):
+                own = slice(rows.start[r], rows.start[r + 1])
+                term = rows.term[own].astype(np.int64)
+                coefficient = (
+                    rows.share[own] / walks.WHOLE if len(rows.share) else np.ones(len(term))
+                )
+                sums = coefficient @ z[edge_of(term, problem.m), witness_of(term, problem.m)]
+                assert sums.min() >= min(kind, 2) - 1e-9
+                kinds.add((kind, len(rows.share) > 0))
+            rows.multiplier[:] = rows.kind == walks.PATH
+    assert len(kinds) == 6
