@@ -13,7 +13,6 @@ import numpy as np
 from milp.branching.bounding import Method
 from milp.branching.records import Record, SetGraph
 from milp.core.arrays import Ints
-from milp.graphs.components import Components
 from milp.lp.relaxation import Relaxation
 from milp.sdp import inequalities
 from milp.sdp.relaxation import SemidefiniteRelaxation
@@ -21,9 +20,6 @@ from milp.subsets import twins
 from milp.subsets.table import QUICK_SIZE, WORK_PER_SUBSET, SubsetTable
 from milp.subsets.twins import TwinTable
 
-# Past these, one round of a component's LP takes seconds and hundreds of megabytes.
-MAX_VERTICES = 400
-MAX_VARIABLES = 5_000_000
 # The shares of a table's and of a semidefinite bound's work that the method before may spend.
 TABLE_SHARE, SEMIDEFINITE_SHARE = 0.4, 0.3
 # From cold, the semidefinite bound takes this work times n³. From this size on it beats a table.
@@ -34,11 +30,6 @@ SPARSE_DEGREE = 6
 SMALL_GAP, SMALL_SET = 0.012, 45
 # The share of the gap that the semidefinite bound must close, or else the LP comes back.
 LEAST_GAIN = 0.1
-
-
-def within_reach(components: Components) -> bool:
-    variables = components.sizes * components.edge_counts
-    return bool(components.sizes.max() <= MAX_VERTICES and variables.max() <= MAX_VARIABLES)
 
 
 class Choice(NamedTuple):

@@ -10,26 +10,22 @@ from typing import NamedTuple
 import numpy as np
 
 from milp.core.arrays import Floats, Ints
-from milp.lp.rows import Rows, coefficient, unpack
+from milp.lp.rows import Rows, chosen_rows, coefficient, terms_of, unpack
 from milp.runtime.compiler import approximate_kernel
 
 ZERO, ONE = np.float32(0), np.float32(1)
 # A centre moves this far towards its variable's value. Below 2 that converges.
-RELAXATION = np.float32(1.7)
+RELAXATION = np.float32(1.4)
 # A row with a multiplier below this is not worth its time.
-NEGLIGIBLE = 1e-3
-
-
-class StepSizes(NamedTuple):
-    """The variable z[e, k] has the step size `of_edge[e] * of_witness[k]`."""
-
-    of_edge: Floats
-    of_witness: Floats
+NEGLIGIBLE = 1e-5
+# A row without a multiplier is looked at in one of this many sweeps.
+REST = 3
 
 
 class System(NamedTuple):
     """The rows as the sweeps read them: by term, then by row. A mean cost is 1 here."""
 
+    start: Ints
     column: Ints
     step_size: Floats
     first_sign: Floats
@@ -39,78 +35,85 @@ class System(NamedTuple):
 
 
 def ascend(
-    rows: Rows, edge: Ints, z: Floats, reduced: Ints, sizes: StepSizes, unit: float, sweeps: int
+    rows: Rows, edge: Ints, z: Floats, reduced: Ints, sizes: Floats, unit: float, sweeps: int
 ) -> Rows:
-    """The rows with new multipliers. They and z become averages over some sweeps, being steadier.
+    """The rows that get a multiplier. Those and z are averages over some sweeps, being steadier.
 
-    `unit` is the multiplier of one mean cost.
+    `sizes` has the step size of each variable, and `unit` is the multiplier of one mean cost.
     """
     terms, count = len(rows.term), len(rows.least)
+    # Sorting by length lets the processor predict the loops over terms.
+    order = np.diff(rows.start).astype(np.uint16).argsort(kind="stable")
     by_row = np.zeros((5, count), np.float32)
-    system = System(np.empty(terms, np.uint32), np.empty(terms, np.float32), *by_row[:4])
+    by_term = np.empty(terms, np.uint32), np.empty(terms, np.float32)
+    system = System(np.zeros(count + 1, np.uint32), *by_term, *by_row[:4])
     y_sum, z_sum, centre = by_row[4], np.zeros(z.size, np.float32), z.reshape(-1)
-    level = np.empty(z.size, np.float32)
-    _prepare(rows, edge, z, reduced, sizes, unit, system, level)
-    _sweep(rows.start, system, level, centre, y_sum, z_sum, sweeps)
+    level = np.zeros(z.size, np.float32)
+    _prepare(rows, order, edge, z, reduced, sizes, unit, system, level)
+    _sweep(system, np.empty(count, np.uint32), level, centre, y_sum, z_sum, sweeps)
     np.divide(z_sum, sweeps, out=centre)
-    y_sum[y_sum < NEGLIGIBLE * sweeps] = 0
-    return rows._replace(multiplier=(y_sum * (unit / sweeps)).astype(np.int64))
+    kept = np.flatnonzero(y_sum >= NEGLIGIBLE * sweeps)
+    multiplier = (y_sum[kept] * (unit / sweeps)).astype(np.int64)
+    return chosen_rows(rows, order[kept])._replace(multiplier=multiplier)
 
 
 @approximate_kernel
 def _prepare(
     rows: Rows,
+    order: Ints,
     edge: Ints,
     z: Floats,
     reduced: Ints,
-    sizes: StepSizes,
+    sizes: Floats,
     unit: float,
     system: System,
     level: Floats,
 ) -> None:
-    n, listed = z.shape[1], level
-    for j in range(len(listed)):
-        listed[j] = 0
-    for r in range(len(rows.least)):
-        system.first_sign[r] = coefficient(rows.term[rows.start[r]])
-        system.least[r], system.y[r] = rows.least[r], rows.multiplier[r] / unit
+    n, listed, place = z.shape[1], level, np.uint64(0)
+    for i in range(len(order)):
+        r = order[i]
+        system.first_sign[i] = coefficient(rows.term[rows.start[r]])
+        system.least[i], system.y[i] = rows.least[r], rows.multiplier[r] / unit
         curvature = np.float32(1e-9)
-        for t in range(np.uint32(rows.start[r]), np.uint32(rows.start[r + 1])):
+        for t in terms_of(rows.start, r):
             a, b, k = unpack(rows.term[t])
-            system.column[t] = edge[a, b] * n + k
-            column = system.column[t]
-            # The variables of an edge's own ends stay at 1.
-            system.step_size[t] = (
-                sizes.of_edge[edge[a, b]] * sizes.of_witness[k] * ((k != a) & (k != b))
-            )
+            e = np.uint32(edge[a, b])
+            column, size = np.uint32(e * n + k), sizes[e, k]
+            system.column[place], system.step_size[place] = column, size
             # A term listed c times counts c² = 1 + 3 + ... + (2c − 1) times.
-            curvature += system.step_size[t] * (listed[column] + listed[column] + ONE)
+            curvature += size * (listed[column] + listed[column] + ONE)
             listed[column] += ONE
-        for t in range(np.uint32(rows.start[r]), np.uint32(rows.start[r + 1])):
+            place += np.uint64(1)
+        system.start[i + 1], system.step[i] = place, ONE / curvature
+        for t in terms_of(system.start, i):
             listed[system.column[t]] = 0
-        system.step[r] = 1 / curvature
     for e in range(len(z)):
-        size = sizes.of_edge[e] / unit
         for k in range(n):
-            level[e * n + k] = z[e, k] - size * (sizes.of_witness[k] * reduced[e, k])
+            level[e * n + k] = z[e, k] - sizes[e, k] * np.float32(reduced[e, k] * (1 / unit))
 
 
 @approximate_kernel
 def _sweep(
-    start: Ints,
     system: System,
+    awake: Ints,
     level: Floats,
     centre: Floats,
     y_sum: Floats,
     z_sum: Floats,
     sweeps: int,
 ) -> None:
-    column, step_size, first_sign, least, step, y = system
+    start, column, step_size, first_sign, least, step, y = system
     # Unsigned indices spare the tests for negative ones.
-    one = np.uint64(1)
-    for _ in range(sweeps):
-        for r in range(len(y)):
-            first, end = np.uint64(start[r]), np.uint64(start[r + 1])
+    one, count = np.uint64(1), np.uint64(0)
+    for sweep in range(sweeps):
+        if sweep % REST == 0:
+            count = np.uint64(len(y))
+            for i in range(count):
+                awake[i] = i
+        visited, count = count, np.uint64(0)
+        for i in range(visited):
+            r = awake[i]
+            first, end = np.uint64(start[r]), np.uint64(start[r + one])
             shortfall = least[r] - first_sign[r] * min(max(level[column[first]], ZERO), ONE)
             t = first + one
             while t < end:
@@ -119,6 +122,8 @@ def _sweep(
             change = max(shortfall * step[r], -y[r])
             y[r] += change
             y_sum[r] += y[r]
+            awake[count] = r
+            count += np.uint64(y[r] > ZERO)
             level[column[first]] += first_sign[r] * change * step_size[first]
             t = first + one
             while t < end:

@@ -1,7 +1,7 @@
 """Candidate cuts: violated rows whose terms may be on any pairs of vertices, not yet on edges.
 
 They are written one after another into a buffer: a header, the terms, then END. A kernel that finds
-them writes while there is room, and returns how much of the buffer is then in use.
+them returns how much of the buffer is then in use.
 """
 
 from milp.core.arrays import Integer

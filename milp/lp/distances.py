@@ -1,21 +1,62 @@
-"""Shortest paths under the lengths z[·, k], for every witness k at once."""
+"""Shortest paths under the lengths z[·, k], for every witness k.
+
+Lengths are 16-bit integers, in which a row's 1 is UNIT. An axis that vectors run along is padded.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from milp.core.arrays import Flags, Floats, Ints
 from milp.graphs.subgraph import Subgraph
-from milp.runtime.compiler import approximate_kernel, helper, kernel
+from milp.runtime.compiler import inlined, kernel
+from milp.runtime.shorts import WIDTH, lesser, load, padded, plus, repeated, store, transpose
+from milp.runtime.vectors import aligned
 
-FAR = np.float32(1e3)
+UNIT, FAR = 2**13, 2**15 - 1
 
 
-def elimination_order(graph: Subgraph) -> tuple[Ints, Ints, Ints]:
-    """Vertices by least degree, each with the neighbours it has, fill included, when it goes."""
+class Metric(NamedTuple):
+    """Under witness k, edge e has `length[e, k]`, and i is `distance[k, i, j]` from j.
+
+    The ends of e are `across[e, k]` apart. The arcs from v are `first[v]:first[v + 1]`, and each
+    goes to its `head` along its `edge`. `edge_between[u, v]` is -1 where there is none.
+    """
+
+    first: Ints
+    head: Ints
+    edge: Ints
+    edge_between: Ints
+    length: Ints
+    across: Ints
+    distance: Ints
+
+
+class Elimination(NamedTuple):
+    """Vertices by least degree. When v goes it has the neighbours `later[v, :degree[v]]`."""
+
+    order: Ints
+    later: Ints
+    degree: Ints
+
+
+def blank_metric(graph: Subgraph) -> Metric:
+    n, m = len(graph.degree), len(graph.weights)
+    tails, heads = np.nonzero(graph.matrix)
+    first = np.zeros(n + 1, np.uint32)
+    first[1:] = graph.degree.cumsum()
+    length, across = aligned((2, m, padded(n)), np.int16)
+    length[:, n:] = FAR
+    edge = graph.edge[tails, heads].astype(np.uint32)
+    distance = aligned((padded(n), n, padded(n)), np.int16)
+    return Metric(first, heads.astype(np.uint32), edge, graph.edge, length, across, distance)
+
+
+def elimination_of(graph: Subgraph) -> Elimination:
     n = len(graph.degree)
-    order, later = np.empty(n, np.int32), np.empty((n, n), np.int32)
-    degree = graph.degree.copy()
+    order, later, degree = np.empty(n, np.uint32), np.empty((n, n), np.uint32), graph.degree.copy()
     _eliminate(graph.edge >= 0, degree, np.zeros(n, np.bool_), order, later)
-    return order, later, degree
+    return Elimination(order, later, degree)
 
 
 @kernel
@@ -40,79 +81,74 @@ def _eliminate(linked: Flags, degree: Ints, gone: Flags, order: Ints, later: Int
                     degree[later[v, i]] += 1
 
 
-@approximate_kernel
-def fill_distances(
-    edge: Ints, z: Floats, penalty: float, order: Ints, later: Ints, degree: Ints, distance: Floats
-) -> None:
-    """distance[i, j, k]: the least sum of z[e, k] + penalty over the paths from i to j.
+def set_lengths(metric: Metric, z: Floats, penalty: int) -> None:
+    metric.length[:, : z.shape[1]] = z * UNIT + (penalty + 0.5)
 
-    Elimination does the work of Floyd and Warshall on the fill only, with k as the vector's index.
-    """
-    n = len(order)
-    for i in range(n):
-        for j in range(n):
-            e = edge[i, j]
-            if e >= 0:
-                for k in range(n):
-                    distance[i, j, k] = z[e, k] + np.float32(penalty)
-            else:
-                for k in range(n):
-                    distance[i, j, k] = FAR * (i != j)
-    for place in range(n):
+
+def blank_table(n: int) -> Ints:
+    """Room for `fill_distances`: the distances of all pairs, under WIDTH witnesses."""
+    table = aligned((n, padded(n), WIDTH), np.int16)
+    table[:, n:] = FAR
+    return table
+
+
+@kernel
+def fill_distances(
+    metric: Metric, elimination: Elimination, table: Ints, worker: int, workers: int
+) -> None:
+    """Elimination does the work of Floyd and Warshall on the fill only, a witness in each lane."""
+    first, head, edge, _, _, across, distance = metric
+    width = len(distance)
+    for k in range(worker * WIDTH, width, workers * WIDTH):
+        _start_from_edges(metric, elimination, k, table)
+        _shorten_fill(elimination, table)
+        _extend_to_all_pairs(elimination, table)
+        for i in range(len(table)):
+            for arc in range(first[i], first[i + 1]):
+                store(across, (edge[arc], k), load(table, (i, head[arc], 0)))
+            for j in range(0, width, WIDTH):
+                transpose(distance, (k, i, j), table[i], (j, 0))
+
+
+@inlined
+def _start_from_edges(metric: Metric, elimination: Elimination, k: int, table: Ints) -> None:
+    _, later, degree = elimination
+    for v in range(len(table)):
+        store(table, (v, v, 0), 0)
+        for i in range(degree[v]):
+            store(table, (v, later[v, i], 0), FAR)
+            store(table, (later[v, i], v, 0), FAR)
+    for v in range(len(table)):
+        for arc in range(metric.first[v], metric.first[v + 1]):
+            store(table, (v, metric.head[arc], 0), load(metric.length, (metric.edge[arc], k)))
+
+
+@inlined
+def _shorten_fill(elimination: Elimination, table: Ints) -> None:
+    """As each vertex goes, its neighbours keep the paths through it."""
+    order, later, degree = elimination
+    for place in range(len(order)):
         v = order[place]
         for i in range(degree[v]):
+            a = later[v, i]
+            to_a = load(table, (v, a, 0))
             for j in range(degree[v]):
-                a, b = later[v, i], later[v, j]
-                if a != b:
-                    _shorten(distance, a, v, b)
-    for place in range(n - 2, -1, -1):
+                b = later[v, j]
+                through = plus(to_a, load(table, (v, b, 0)))
+                store(table, (a, b, 0), lesser(load(table, (a, b, 0)), through))
+
+
+@inlined
+def _extend_to_all_pairs(elimination: Elimination, table: Ints) -> None:
+    """A path to a vertex that goes later begins with a neighbour that goes later."""
+    order, later, degree = elimination
+    for place in range(len(order) - 2, -1, -1):
         v = order[place]
-        for later_place in range(place + 1, n):
-            target = order[later_place]
+        for later_place in range(place + 1, len(order)):
+            target, shortest = order[later_place], repeated(FAR)
             for i in range(degree[v]):
                 a = later[v, i]
-                if a != target:
-                    _shorten(distance, v, a, target)
-            for k in range(n):
-                distance[target, v, k] = distance[v, target, k]
-
-
-@helper
-def _shorten(distance: Floats, a: int, via: int, b: int) -> None:
-    for k in range(len(distance)):
-        distance[a, b, k] = min(distance[a, b, k], distance[a, via, k] + distance[via, b, k])
-
-
-@approximate_kernel
-def sort_by_witness(distance: Floats, direct: Floats, worker: int, workers: int) -> None:
-    """Copy the distances to `direct[k, i, j]`."""
-    n = len(distance)
-    for i in range(worker * n // workers, (worker + 1) * n // workers):
-        for k in range(n):
-            for j in range(n):
-                direct[k, i, j] = distance[i, j, k]
-
-
-@approximate_kernel
-def transfer_witnesses(
-    graph: Subgraph, choices: int, seed: int, distance: Floats, direct: Floats, witnesses: Ints
-) -> None:
-    """Put bounds in `distance[k, i, j]` that are tighter than the direct ones.
-
-    If k is under the ancestor of i and j, and c is not, then i and j are under that of c and k.
-    So d(i, j; k) may be replaced by d(i, j; c) + d(c, k; i), here for some neighbours c of k.
-    """
-    n, neighbors, degree = len(direct), graph.neighbors, graph.degree
-    hop = np.empty(n, np.float32)
-    for k in witnesses:
-        for i in range(n):
-            for j in range(n):
-                distance[k, i, j] = direct[k, i, j]
-        for choice in range(min(choices, degree[k])):
-            c = neighbors[k, (seed * choices + choice) % degree[k]]
-            for i in range(n):
-                hop[i] = direct[i, c, k]
-            for i in range(n):
-                own = hop[i]
-                for j in range(n):
-                    distance[k, i, j] = min(distance[k, i, j], direct[c, i, j] + min(own, hop[j]))
+                through = plus(load(table, (v, a, 0)), load(table, (a, target, 0)))
+                shortest = lesser(shortest, through)
+            store(table, (v, target, 0), shortest)
+            store(table, (target, v, 0), shortest)

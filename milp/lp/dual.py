@@ -12,7 +12,7 @@ import numpy as np
 from milp.core.arrays import Ints
 from milp.graphs.subgraph import Subgraph
 from milp.lp.families import STAR, stars
-from milp.lp.rows import NEW_PIECE, SUBTRACTED, Rows, coefficient, mark_of, unpack
+from milp.lp.rows import NEW_PIECE, SUBTRACTED, Rows, coefficient, mark_of, terms_of, unpack
 from milp.runtime.compiler import kernel
 
 
@@ -115,9 +115,9 @@ def dual_value(graph: Subgraph, rows: Rows, scale: int, reduced: Ints) -> int:
     for r in range(len(rows.least)):
         y = rows.multiplier[r]
         value += y * rows.least[r]
-        for t in range(rows.start[r], rows.start[r + 1]):
+        for t in terms_of(rows.start, r):
             a, b, k = unpack(rows.term[t])
-            reduced[graph.edge[a, b], k] -= y * coefficient(rows.term[t])
+            reduced[np.uint32(graph.edge[a, b]), k] -= y * coefficient(rows.term[t])
     for e in range(len(reduced)):
         # An edge's own ends always lie under its ancestor.
         for end in (graph.tails[e], graph.heads[e]):
@@ -140,7 +140,7 @@ def _index_by_edge(rows: Rows, edge: Ints, prices: Prices) -> None:
     for e in range(1, len(first)):
         first[e] += first[e - 1]
     for r in range(len(rows.least) - 1, -1, -1):
-        for t in range(rows.start[r], rows.start[r + 1]):
+        for t in terms_of(rows.start, r):
             a, b, _ = unpack(rows.term[t])
             if coefficient(rows.term[t]) > 0:
                 first[edge[a, b]] -= 1

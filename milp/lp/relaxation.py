@@ -7,9 +7,9 @@ import numpy as np
 
 from milp.core.arrays import Floats, Ints
 from milp.graphs.subgraph import Subgraph
-from milp.lp.ascent import StepSizes, ascend
+from milp.lp.ascent import ascend
 from milp.lp.dual import Dual, dual_value
-from milp.lp.rows import Rows, active_rows, blank_rows
+from milp.lp.rows import VERTEX_BITS, Rows, blank_rows, restricted_rows
 from milp.lp.separation import Separation
 from milp.runtime.threads import ALONE, Workers
 
@@ -17,16 +17,26 @@ from milp.runtime.threads import ALONE, Workers
 PRECISION_BITS = 20
 # Towards that mean, no weight counts as more than this many medians, or the rest would be noise.
 OUTLIER = 50
-SWEEPS = 20
+SWEEPS = 15
 # The proximal step for a variable of mean cost. Cheaper ones take longer steps, up to a point.
-STEP_SIZE = 0.7
+STEP_SIZE = 0.5
 LIGHTEST = 0.05
 FIRST_Z = 0.3
 # Rounds end when PATIENCE times the gain of the last WINDOW would not reach the cutoff.
 WINDOW, PATIENCE = 2, 10
 COLD_WINDOW, COLD_PATIENCE, COLD_ROUNDS = 5, 30, 13
 # Below this much work in a round, sharing it among threads costs time.
-SHARED_WORK = 10**7
+SHARED_WORK = 2 * 10**6
+
+
+def expected_bytes(n: Ints, m: Ints) -> Floats:
+    """The most that an LP on n vertices and m edges holds: its distances, and its rows."""
+    return n * (2.0 * n * n + 150.0 * m)
+
+
+def expected_seconds(n: Ints, m: Ints) -> Floats:
+    """Roughly how long one thread takes from cold, until the bound is near the LP's value."""
+    return n * (3e-8 * n * n + 2e-5 * m)
 
 
 class Point(NamedTuple):
@@ -53,16 +63,20 @@ class Relaxation:
         self, graph: Subgraph, start: tuple[Point, Ints] | None = None, workers: Workers = ALONE
     ) -> None:
         n, m = len(graph.degree), len(graph.weights)
+        if n > 1 << VERTEX_BITS:
+            raise ValueError(f"a term cannot name {n} vertices")
         self.graph = graph
-        self._workers = workers if n**3 + 20 * n * m >= SHARED_WORK else workers.at_most(1)
+        self._workers = workers if n**3 + 100 * n * m >= SHARED_WORK else workers.at_most(1)
         edge_mean, vertex_mean = _mean(graph.weights), _mean(graph.vertex_weights)
-        self._step_sizes = StepSizes(
+        self._step_sizes = np.outer(
             (STEP_SIZE / np.maximum(graph.weights / edge_mean, LIGHTEST)).astype(np.float32),
             (1 / np.maximum(graph.vertex_weights / vertex_mean, LIGHTEST)).astype(np.float32),
         )
+        # The variables of an edge's own ends stay at 1.
+        ends = np.arange(m), np.array([graph.tails, graph.heads])
+        self._step_sizes[ends] = 0
         mean = edge_mean * vertex_mean
         self._reduced = np.empty((m, n), np.int64)
-        self._positions = np.arange(n)
         self._cold = start is None
         self._values: list[int] = []
         self.work = 0
@@ -71,15 +85,15 @@ class Relaxation:
             bits = min(PRECISION_BITS - int(mean).bit_length(), 55 - dearest.bit_length())
             self._scale = 1 << max(0, bits)
             self.z = np.full((m, n), FIRST_Z, np.float32)
-            self.z[np.arange(m), graph.tails] = self.z[np.arange(m), graph.heads] = 1
+            self.z[ends] = 1
             rows = blank_rows()
         else:
             (edge, z, dual), positions = start
             self._scale = dual.scale
             self.z = z[edge[positions[graph.tails], positions[graph.heads]]].take(positions, 1)
             inverse = np.full(len(edge), -1)
-            inverse[positions] = self._positions
-            rows = active_rows(dual.rows, inverse)
+            inverse[positions] = np.arange(n)
+            rows = restricted_rows(dual.rows, inverse)
         self._unit = mean * self._scale
         self.lemma = self._latest = self._evaluated(rows)
 
@@ -119,11 +133,10 @@ class Relaxation:
         return Separation(self.graph, self._workers)
 
     def _ascend(self, rows: Rows) -> None:
-        moved = ascend(
+        active = ascend(
             rows, self.graph.edge, self.z, self._reduced, self._step_sizes, self._unit, SWEEPS
         )
-        self.work += 3 * SWEEPS * len(rows.term) + 300_000
-        active = active_rows(moved, self._positions)
+        self.work += 2 * SWEEPS * len(rows.term) + 8 * self.z.size + 300_000
         # An ascent that ran away must not overflow the exact bound.
         if (active.multiplier * (np.diff(active.start) + 20.0)).sum() >= 2**60.5:
             active = blank_rows()

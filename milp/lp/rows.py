@@ -11,14 +11,14 @@ from typing import NamedTuple
 import numpy as np
 
 from milp.core.arrays import Flags, Integer, Ints
-from milp.runtime.compiler import helper, kernel
+from milp.runtime.compiler import helper, inlined, kernel
 
 # A row is made of pieces, each a walk or two, and a term's mark says where they begin.
 # A SUBTRACTED term is a piece by itself.
 NEW_PIECE, SAME_WALK, SECOND_WALK, SUBTRACTED = range(4)
-# A term is one 64-bit integer: three vertices and a mark.
-VERTEX_BITS = 20
-MAX_TERMS = 100
+# A term is one 32-bit integer: three vertices and a mark.
+VERTEX_BITS = 10
+MAX_TERMS = 1000
 
 
 class Rows(NamedTuple):
@@ -36,7 +36,7 @@ def blank_rows(rows: int = 0, terms: int = 0) -> Rows:
         family=np.empty(rows, np.int8),
         least=np.empty(rows, np.int8),
         start=np.zeros(rows + 1, np.int32),
-        term=np.empty(terms, np.int64),
+        term=np.empty(terms, np.uint32),
         multiplier=np.zeros(rows, np.int64),
     )
 
@@ -83,55 +83,43 @@ def coefficient(term: Integer) -> Integer:
     return 1 - 2 * (mark_of(term) == SUBTRACTED)
 
 
-def active_rows(rows: Rows, position: Ints) -> Rows:
-    """The rows with a multiplier whose vertices all have a position, renumbered to it.
-
-    They come sorted by length, which lets the processor predict the loops over their terms.
-    """
-    kept = np.empty(len(rows.least), np.bool_)
-    of_length = np.zeros(MAX_TERMS + 1, np.int64)
-    result = blank_rows(*_choose_active(rows, position, kept, of_length))
-    _copy_by_length(rows, position, kept, of_length, result)
-    return result
+def restricted_rows(rows: Rows, position: Ints) -> Rows:
+    """The rows whose vertices all have a position, renumbered to it."""
+    term, kept = np.empty_like(rows.term), np.empty(len(rows.least), np.bool_)
+    _renumber(rows, position, term, kept)
+    return chosen_rows(rows._replace(term=term), np.flatnonzero(kept))
 
 
 @kernel
-def _choose_active(rows: Rows, position: Ints, kept: Flags, of_length: Ints) -> tuple[int, int]:
-    count = terms = 0
+def _renumber(rows: Rows, position: Ints, term: Ints, kept: Flags) -> None:
     for r in range(len(rows.least)):
         # This ends up negative if anything or-ed into it is.
-        signs: Integer = 0 if rows.multiplier[r] > 0 else -1
-        for t in range(rows.start[r], rows.start[r + 1]):
+        signs: Integer = 0
+        for t in terms_of(rows.start, r):
             a, b, k = unpack(rows.term[t])
             signs |= position[a] | position[b] | position[k]
+            term[t] = marked(pack(position[a], position[b], position[k]), mark_of(rows.term[t]))
         kept[r] = signs >= 0
-        if kept[r]:
-            length = rows.start[r + 1] - rows.start[r]
-            of_length[length] += 1
-            count += 1
-            terms += length
-    return count, terms
+
+
+def chosen_rows(rows: Rows, chosen: Ints) -> Rows:
+    start = np.zeros(len(chosen) + 1, np.int32)
+    np.cumsum(rows.start[chosen + 1] - rows.start[chosen], out=start[1:])
+    term = np.empty(start[-1], np.uint32)
+    _copy_terms(rows, chosen, term)
+    return Rows(rows.family[chosen], rows.least[chosen], start, term, rows.multiplier[chosen])
 
 
 @kernel
-def _copy_by_length(rows: Rows, position: Ints, kept: Flags, of_length: Ints, result: Rows) -> None:
-    """A counting sort: `of_length` turns from each length's count into its next free slot."""
-    slot = 0
-    for length in range(len(of_length)):
-        first = slot
-        for _ in range(of_length[length]):
-            result.start[slot + 1] = result.start[slot] + length
-            slot += 1
-        of_length[length] = first
-    for r in range(len(rows.least)):
-        if kept[r]:
-            length = rows.start[r + 1] - rows.start[r]
-            slot = of_length[length]
-            of_length[length] += 1
-            result.family[slot], result.least[slot] = rows.family[r], rows.least[r]
-            result.multiplier[slot] = rows.multiplier[r]
-            for i in range(length):
-                term = rows.term[rows.start[r] + i]
-                a, b, k = unpack(term)
-                renumbered = pack(position[a], position[b], position[k])
-                result.term[result.start[slot] + i] = marked(renumbered, mark_of(term))
+def _copy_terms(rows: Rows, chosen: Ints, term: Ints) -> None:
+    place = np.uint64(0)
+    for i in range(len(chosen)):
+        for t in terms_of(rows.start, chosen[i]):
+            term[place] = rows.term[t]
+            place += np.uint64(1)
+
+
+@inlined
+def terms_of(start: Ints, r: Integer) -> range:
+    """Unsigned indices spare the tests for negative ones."""
+    return range(np.uint64(start[r]), np.uint64(start[r + 1]))

@@ -4,36 +4,71 @@ Shortest paths extend z from edges to all pairs. The families look for candidate
 distances, and lifting takes each back to the edges.
 """
 
+import math
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from milp.core.arrays import Floats, Ints
 from milp.graphs.subgraph import Subgraph
+from milp.lp.brackets import Brackets, Transfers, blank_brackets, fill_brackets, transfers_of
 from milp.lp.distances import (
-    elimination_order,
+    FAR,
+    UNIT,
+    Metric,
+    blank_metric,
+    blank_table,
+    elimination_of,
     fill_distances,
-    sort_by_witness,
-    transfer_witnesses,
+    set_lengths,
 )
-from milp.lp.families import stars, triples
+from milp.lp.families import detours, stars, triples
 from milp.lp.families.detours import find_detours
 from milp.lp.families.stars import find_star
-from milp.lp.families.trees import find_trees
 from milp.lp.families.triples import find_triple, find_wedges
-from milp.lp.lifting import Metric, with_lifted
-from milp.lp.rows import Rows
-from milp.runtime.compiler import approximate_kernel, helper
+from milp.lp.lifting import lift, note_rows
+from milp.lp.rows import MAX_TERMS, Rows, blank_rows, first_rows, joined_rows
+from milp.runtime.compiler import kernel
+from milp.runtime.shorts import padded
 from milp.runtime.threads import Workers
 
 # A row must be violated by MARGIN plus a length penalty for each term. From cold the penalty starts
 # high, since short rows are the ones that last.
-MARGIN = 0.02
-PENALTY, FIRST_PENALTY, PENALTY_DECAY = 0.003, 0.2, 0.8
-# From cold, this many rounds look for plain rows only.
-PLAIN_ROUNDS = 3
+MARGIN = 0.003
+FIRST_PENALTY, PENALTY_DECAY = 0.3, 0.8
+# The penalty ends at what makes this much on a row of n terms.
+LAST_PENALTY = 0.1
 # How many of a witness's neighbours are tried in its place each round.
-TRANSFER_CHOICES = 6
+TRANSFER_CHOICES = 4
+# The most terms that a round adds for each witness, per vertex and per edge.
+TERMS_PER_VERTEX, TERMS_PER_EDGE = 12, 3
+LOTS = np.random.default_rng(0).integers(1, FAR, 2**13, np.int16)
+
+
+class Round(NamedTuple):
+    """What one round looks for. Around each witness it visits the vertices in the given `order`,
+    from a start of its own, until it has `quota` terms.
+    """
+
+    wedges_only: bool
+    margin: int
+    penalty: int
+    quota: int
+    order: Ints
+    lots: Ints
+    number: int
+
+
+class Workspace(NamedTuple):
+    """One worker's arrays."""
+
+    table: Ints
+    brackets: Brackets
+    ray: Ints
+    gain: Ints
+    candidates: Ints
+    rows: Rows
 
 
 class Separation:
@@ -41,75 +76,85 @@ class Separation:
 
     def __init__(self, graph: Subgraph, workers: Workers) -> None:
         n, m = len(graph.degree), len(graph.weights)
-        self._graph, self._workers = graph, workers
-        self._order = elimination_order(graph)
-        self._distance, self._direct = np.empty((2, n, n, n), np.float32)
-        room = 4 * m * n + 64 * n * n
-        self._buffers = np.empty((workers.count, room // workers.count), np.int64)
+        self._workers = workers
+        self._metric, self._elimination = blank_metric(graph), elimination_of(graph)
+        self._quota = int(TERMS_PER_VERTEX * n + TERMS_PER_EDGE * m)
+        terms = -(-n // workers.count) * self._quota + MAX_TERMS
+        self._spaces = [_workspace(n, terms) for _ in range(workers.count)]
+        self._order = LOTS[:n].argsort(kind="stable").astype(np.uint32)
         self._round = self.work = 0
 
     def extended(self, rows: Rows, z: Floats, cold: bool) -> Rows:
         """The rows, and new ones that z violates."""
-        graph, distance, direct = self._graph, self._distance, self._direct
-        penalty = max(PENALTY, FIRST_PENALTY * PENALTY_DECAY**self._round * cold)
+        falling = FIRST_PENALTY * PENALTY_DECAY**self._round * cold
+        penalty = math.ceil(UNIT * max(LAST_PENALTY / len(self._order), falling))
+        first = cold and not self._round
         self._round += 1
-        fill_distances(graph.edge, z, penalty, *self._order, distance)
-        self._workers.map(partial(sort_by_witness, distance, direct))
-        candidates = self._workers.map(partial(self._candidates, z, cold))
-        self.work += 12 * distance.size + 50 * sum(map(len, candidates))
-        metric = Metric(graph.edge, graph.neighbors, graph.degree, z, penalty, direct)
-        return with_lifted(rows, candidates, metric, distance, self._workers)
+        this = Round(
+            first, int(UNIT * MARGIN), penalty, self._quota, self._order, LOTS, self._round
+        )
+        transfers = transfers_of(self._metric, TRANSFER_CHOICES * (not first), self._round)
+        set_lengths(self._metric, z, penalty)
+        self._workers.map(self._measure)
+        seen = np.zeros(2 << (len(rows.least) + z.size).bit_length(), np.int32)
+        note_rows(rows, seen)
+        found = self._workers.map(partial(self._find, this, transfers, seen))
+        self.work += 3 * self._metric.distance.size // 2 + 40 * sum(len(own.term) for own in found)
+        return joined_rows([rows, *found])
 
-    def _candidates(self, z: Floats, cold: bool, worker: int, workers: int) -> Ints:
-        """Those that one worker finds, around its own share of the vertices."""
-        graph, distance, seed = self._graph, self._distance, self._round
-        own, buffer = np.arange(worker, len(graph.degree), workers), self._buffers[worker]
-        every_family = not cold or self._round > PLAIN_ROUNDS
-        choices = TRANSFER_CHOICES * every_family
-        transfer_witnesses(graph, choices, seed, distance, self._direct, own)
-        if cold and self._round == 1:
-            return buffer[: find_wedges(graph, own, buffer)]
-        used = _find_in_brackets(distance, MARGIN, every_family, seed, own, buffer)
-        used = find_detours(graph, z, distance, MARGIN, own, buffer, used)
-        return buffer[: find_trees(graph, z, MARGIN, seed, own, buffer, used)]
+    def _measure(self, worker: int, workers: int) -> None:
+        fill_distances(self._metric, self._elimination, self._spaces[worker].table, worker, workers)
+
+    def _find(
+        self, this: Round, transfers: Transfers, seen: Ints, worker: int, workers: int
+    ) -> Rows:
+        space = self._spaces[worker]
+        count = _find_rows(self._metric, transfers, this, seen, space, worker, workers)
+        return first_rows(space.rows, count)
 
 
-@approximate_kernel
-def _find_in_brackets(
-    distance: Floats, margin: float, with_stars: bool, seed: int, witnesses: Ints, candidates: Ints
+def _workspace(n: int, terms: int) -> Workspace:
+    longest = stars.LONGEST + n * max(triples.LONGEST, detours.LONGEST)
+    return Workspace(
+        table=blank_table(n),
+        brackets=blank_brackets(n),
+        ray=np.empty(stars.MAX_RAYS, np.int64),
+        gain=np.empty(padded(n), np.int16),
+        candidates=np.empty(longest + triples.LONGEST, np.int64),
+        rows=blank_rows(terms // 2, terms),
+    )
+
+
+@kernel
+def _find_rows(
+    metric: Metric,
+    transfers: Transfers,
+    this: Round,
+    seen: Ints,
+    space: Workspace,
+    worker: int,
+    workers: int,
 ) -> int:
-    """Triples and stars, which both read the brackets of one witness at a time."""
-    n, used = len(distance), 0
-    low, high = np.empty((n, n), np.float32), np.empty((n, n), np.float32)
-    ray, gain = np.empty(n, np.uint32), np.empty(n, np.float32)
-    for k in witnesses:
-        _fill_brackets(distance, k, low, high)
-        for a in range(n):
-            if used + triples.LONGEST + stars.LONGEST > len(candidates):
-                return used
-            used = find_triple(low, high, a, k, margin, candidates, used)
-            if with_stars:
-                opening = seed * 7919 + a * 31 + k
-                used = find_star(low, high, a, k, opening, margin, ray, gain, candidates, used)
-    return used
-
-
-@helper
-def _fill_brackets(distance: Floats, k: int, low: Floats, high: Floats) -> None:
-    """Bracket "a and b join before k does" from both sides.
-
-    It is at least `low` = 1 − d(a, b; k), and at most `high` = d(a, k; b) + d(k, b; a) − 1.
-    """
-    n = len(distance)
-    for a in range(n):
-        for b in range(n):
-            low[a, b] = np.float32(1) - distance[k, a, b]
-        # Whole rows first: a column of the distances would miss the cache at every step.
-        for b in range(n):
-            high[a, b] = distance[a, k, b]
-        for b in range(a):
-            high[a, b] = high[b, a] = high[b, a] + high[a, b] - np.float32(1)
-        low[a, a], high[a, a] = -1, 9
-    for a in range(n):
-        low[a, k] = low[k, a] = -1
-        high[a, k] = high[k, a] = 9
+    """Candidates are lifted at once, while their witness's distances are in the cache."""
+    _, brackets, ray, gain, candidates, rows = space
+    (low, high, _), n, count, allowed = brackets, len(this.order), 0, 0
+    for k in range(worker, n, workers):
+        fill_brackets(metric, transfers, k, brackets)
+        allowed += this.quota
+        opening = this.number * 7919 + k * 31
+        for place in range(n):
+            a = np.int64(this.order[(opening + place) % n])
+            if rows.start[count] >= allowed:
+                break
+            if a == k:
+                continue
+            if this.wedges_only:
+                used = find_wedges(metric.edge_between, a, k, candidates)
+            else:
+                used = find_triple(low, high, a, k, this.margin, candidates)
+                margin = this.margin + this.penalty
+                used = find_detours(metric, low, a, k, margin, candidates, used)
+                lots = this.lots[(opening + 61 * a) & 4095 :]
+                used = find_star(low, high, a, k, lots, this.margin, ray, gain, candidates, used)
+            count = lift(candidates, used, metric, transfers, seen, rows, count)
+    return count

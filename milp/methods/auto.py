@@ -3,17 +3,22 @@
 import numpy as np
 
 from milp.blocks import solving as blocks
-from milp.branching import choice, exact
+from milp.branching import exact
 from milp.core.arrays import Ints
 from milp.graphs.components import Components
+from milp.lp.relaxation import expected_seconds
 from milp.methods import method_named
 from milp.runtime.run import Run
 from milp.subsets import table
 
-# From this size on the search's LP takes seconds to say anything, so quicker bounds come first.
-SLOW_LP_SIZE = 140
-# From this size on those include the LP of paths and cycles, for this share of the time at most.
-PACKING_SIZE, PACKING_SHARE, LONGEST_PACKING = 320, 0.4, 60.0
+# From this size on the search's LP takes a second to say much, so quicker bounds come first.
+SLOW_LP_SIZE = 240
+# From this size on a component is solved apart, by the method that its time allows.
+LARGE_SIZE = 320
+# The shares of the LP's time that precede it: for annealing, or for the LP of paths and cycles.
+ANNEALING_SHARE, PACKING_SHARE = 0.2, 0.3
+# Each thread after the first speeds the LP by this much, since only separation is shared.
+THREAD_GAIN = 0.4
 
 
 def solve(run: Run) -> None:
@@ -31,9 +36,7 @@ def solve(run: Run) -> None:
 
 def _parts(components: Components) -> Ints:
     """One part for all that the exact search takes at once, and one for each other component."""
-    large = (components.sizes >= PACKING_SIZE) | (
-        components.sizes * components.edge_counts > choice.MAX_VARIABLES
-    )
+    large = (components.sizes >= LARGE_SIZE) | ~exact.fitting(components)
     small = ~large & (components.sizes > 1)
     part = np.where(large, np.cumsum(large) - 1 + small.any(), np.where(small, 0, -1))
     return part[components.label]
@@ -46,15 +49,29 @@ def _solve_part(run: Run) -> None:
 
 
 def _solve_components(run: Run, components: Components | None) -> None:
-    if components and choice.within_reach(components):
-        if components.sizes.max() >= SLOW_LP_SIZE:
-            from milp.methods.heuristic import Anytime
-
-            anytime = Anytime(run)
-            anytime.start()
-            if components.sizes.max() >= PACKING_SIZE:
-                anytime.pack(min(PACKING_SHARE * run.seconds_left, LONGEST_PACKING))
-        if not run.over:
-            exact.search(run, components, table.QUICK_SIZE, table.MAX_SIZE)
+    if components and exact.fitting(components).all():
+        size, seconds = components.sizes.max(), _lp_seconds(components, run.options.threads)
+        if size < LARGE_SIZE or seconds < run.seconds_left:
+            if size >= SLOW_LP_SIZE:
+                _precede_search(run, seconds * (size >= LARGE_SIZE))
+            if not run.over:
+                exact.search(run, components, table.QUICK_SIZE, table.MAX_SIZE)
     if not run.over:
         method_named("heuristic")(run)
+
+
+def _lp_seconds(components: Components, threads: int) -> float:
+    alone = expected_seconds(components.sizes, components.edge_counts).max()
+    return float(alone) / (1 + THREAD_GAIN * min(threads - 1, 3))
+
+
+def _precede_search(run: Run, lp_seconds: float) -> None:
+    """A good tree, and bounds to fall back on: the better ones if the LP may not get far."""
+    from milp.methods.heuristic import EARLY_BOUND_SHARE, Anytime
+
+    anytime = Anytime(run)
+    anytime.start()
+    if 3 * lp_seconds > run.seconds_left:
+        anytime.pack(PACKING_SHARE * lp_seconds)
+    else:
+        anytime.anneal(ANNEALING_SHARE * lp_seconds, EARLY_BOUND_SHARE)

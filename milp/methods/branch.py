@@ -1,6 +1,6 @@
 """Branching on root splits, with tables for small sets only."""
 
-from milp.branching import choice, exact
+from milp.branching import exact
 from milp.core.problem import Problem
 from milp.graphs.components import Components
 from milp.runtime.run import Run
@@ -9,12 +9,9 @@ from milp.subsets.table import QUICK_SIZE
 
 def refusal(problem: Problem) -> str | None:
     components = exact.components_of(problem)
-    if components and choice.within_reach(components):
+    if components and exact.fitting(components).all():
         return None
-    return (
-        f"components of up to {choice.MAX_VERTICES} vertices, and up to "
-        f"{choice.MAX_VARIABLES:,} edges × vertices"
-    )
+    return "components whose LP fits in 1 GB: 770 vertices with few edges, or 400 with 14,000"
 
 
 def solve(run: Run) -> None:

@@ -5,14 +5,28 @@ With r rays that is Σ z[hub i, k] + Σ z[ik, j] ≥ r(r + 1)/2 − 1, over all 
 
 import numpy as np
 
-from milp.core.arrays import Floats, Integer, Ints
+from milp.core.arrays import Integer, Ints
 from milp.lp.candidates import END, header
+from milp.lp.distances import UNIT
 from milp.lp.families import STAR
 from milp.lp.rows import pack
-from milp.runtime.compiler import helper
+from milp.runtime.compiler import helper, inlined
+from milp.runtime.shorts import (
+    WIDTH,
+    greater,
+    largest,
+    lesser,
+    load,
+    minus,
+    repeated,
+    store,
+    where_less,
+)
 
 MIN_RAYS, MAX_RAYS = 3, 6
 LONGEST = MAX_RAYS**2 + 2
+# A vertex is undecided if it joins the hub first by at least this, and falls as far short of 1.
+UNDECIDED = UNIT // 10
 
 
 @helper
@@ -24,56 +38,53 @@ def rays_of(least: Ints) -> Ints:
     return np.searchsorted(least_of(np.arange(MAX_RAYS + 1)), least)
 
 
-@helper
+@inlined
 def find_star(
-    low: Floats,
-    high: Floats,
+    low: Ints,
+    high: Ints,
     hub: int,
     k: int,
-    seed: int,
-    margin: float,
+    lots: Ints,
+    margin: int,
     ray: Ints,
-    gain: Floats,
+    gain: Ints,
     candidates: Ints,
     used: int,
 ) -> int:
-    """Grow a star from an arbitrary ray, among the vertices that only partly join the hub first."""
-    undecided = 0
-    for v in range(len(low)):
-        ray[undecided] = v
-        undecided += (low[hub, v] > np.float32(0.1)) & (low[hub, v] < np.float32(0.9))
-    if undecided < MIN_RAYS:
-        return used
-    rays, violation = _choose_rays(low, high, hub, ray, undecided, seed % undecided, gain)
+    """Grow a star from an arbitrary ray: the undecided vertex with the highest of the `lots`."""
+    best, starts = repeated(0), repeated(0)
+    for v in range(0, len(low), WIDTH):
+        joins = load(low, (hub, v))
+        doubt = lesser(joins, minus(UNIT, joins))
+        store(gain, (v,), where_less(UNDECIDED, doubt, joins, 0))
+        lot = where_less(UNDECIDED, doubt, load(lots, (v,)), 0)
+        best, starts = greater(best, lot), where_less(best, lot, v, starts)
+    rays, violation = _choose_rays(low, high, largest(best, starts)[1], ray, gain)
     if rays < MIN_RAYS or violation <= margin:
         return used
     candidates[used] = header(STAR, least_of(rays))
     for i in range(rays):
         for j in range(rays):
-            a, b = np.int64(ray[i]), np.int64(ray[j])
+            a, b = ray[i], ray[j]
             candidates[used + 1 + i * rays + j] = pack(hub, a, k) if i == j else pack(a, k, b)
     candidates[used + 1 + rays * rays] = END
     return used + 2 + rays * rays
 
 
-@helper
-def _choose_rays(
-    low: Floats, high: Floats, hub: int, ray: Ints, undecided: int, chosen: int, gain: Floats
-) -> tuple[int, Integer]:
-    """Greedily gather the rays at the front of `ray`. Their number, and the star's violation."""
-    for i in range(undecided):
-        gain[i] = low[hub, ray[i]]
-    rays, violation = 0, np.float32(-1)
-    while rays < min(MAX_RAYS, undecided) and gain[chosen] > (0.1 if rays >= MIN_RAYS else 0):
-        violation += gain[chosen]
-        newest = ray[chosen]
-        ray[chosen], gain[chosen] = ray[rays], gain[rays]
-        ray[rays] = newest
+@inlined
+def _choose_rays(low: Ints, high: Ints, chosen: int, ray: Ints, gain: Ints) -> tuple[int, Integer]:
+    """Greedily fill in `ray`. The number of rays, and the star's violation."""
+    rays, violation, most = 0, -UNIT, np.int64(gain[chosen])
+    while rays < MAX_RAYS and most > (UNDECIDED if rays >= MIN_RAYS else 0):
+        violation += most
+        ray[rays] = chosen
         rays += 1
-        chosen, best = min(rays, undecided - 1), np.float32(-99)
-        for i in range(rays, undecided):
+        best, starts = repeated(0), repeated(0)
+        for v in range(0, len(low), WIDTH):
             # A star gets no credit for what the rows of its triples will mend.
-            gain[i] -= max(high[newest, ray[i]], low[newest, ray[i]], np.float32(0))
-            if gain[i] > best:
-                chosen, best = i, gain[i]
+            loss = greater(greater(load(high, (chosen, v)), load(low, (chosen, v))), 0)
+            left = minus(load(gain, (v,)), loss)
+            store(gain, (v,), left)
+            best, starts = greater(best, left), where_less(best, left, v, starts)
+        most, chosen = largest(best, starts)
     return rays, violation
