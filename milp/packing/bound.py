@@ -86,6 +86,7 @@ class PackingBound:
 
     def _start(self, groups: Groups, seconds: float) -> Relaxation:
         run, problem = self._run, self._problem
+        run.details["groups"] = len(groups.weight)
         inside = groups.of[problem.tails] == groups.of[problem.heads]
         self._inner = 0, None
         if inside.any():

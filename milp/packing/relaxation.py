@@ -30,7 +30,7 @@ SWEEPS = 4
 LAST_SWEEPS, LAST_STEP_FACTOR = 6, 8.0
 # Lengths are bytes, unless walks have more steps than this on average.
 LONG_WALK = 24
-MARGIN = 0.03
+MARGIN = 0.02
 # These are multiples of a typical z, and decay from round to round down to the last number. The
 # penalty for a term starts high, since short rows are the ones that last.
 PENALTY, PENALTY_DECAY, LEAST_PENALTY = 0.5, 0.8, 0.02
