@@ -85,6 +85,8 @@ def started_run(instance: Instance, maximize: bool | None, options: Options, *gi
     if maximize is not None:
         check_value("maximize", maximize, SWITCH)
     start = [] if options.start is None else [load_tree(options.start, instance)]
+    # Importing the method takes most of a second, which a short time limit must not pay.
+    method_named(options.method)
     run = Run(*integer_problem(instance, chosen_sense(instance, maximize)), options)
     for tree in (*start, *given):
         require_clusters(instance, tree)
