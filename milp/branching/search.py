@@ -121,9 +121,12 @@ class Search:
         if attempt := self._due_attempt():
             self._attempting, self._idle_since = self._attempting + 1, math.inf
             dispatcher.add(self._try_for_tree(attempt))
-        elif dispatcher.has_room and dispatcher.finished > self._blocked_at:
-            if not dispatcher.running or self._run.seconds >= self._retry_at:
-                dispatcher.add(self._passes())
+        elif dispatcher.has_room and self._may_be_unblocked():
+            dispatcher.add(self._passes())
+
+    def _may_be_unblocked(self) -> bool:
+        rested = not self._dispatcher.running or self._run.seconds >= self._retry_at
+        return rested and self._dispatcher.finished > self._blocked_at
 
     def _due_attempt(self) -> Local | None:
         annealing, dispatcher = self._annealing, self._dispatcher
