@@ -24,6 +24,8 @@ from milp.subsets.twins import TwinTable
 TABLE_SHARE, SEMIDEFINITE_SHARE = 0.4, 0.3
 # From cold, the semidefinite bound takes this work times n³. From this size on it beats a table.
 SEMIDEFINITE_WORK, SEMIDEFINITE_SIZE = 8000, 25
+# The LP's branching gets this much besides, in which it finishes most small graphs.
+LEAST_WAIT = 3 * 10**8
 # Below this mean degree it is slower to converge and adds less, so the LP gets longer.
 SPARSE_DEGREE = 6
 # The LP's share is as stated at this gap. Only past this size may it grow.
@@ -62,7 +64,9 @@ class Choice(NamedTuple):
     def review(self, record: Record, graph: SetGraph, before: int, after: int, cutoff: int) -> None:
         """Plan again, now that the set's method has brought its bound from `before` to `after`."""
         schedule = record.schedule
-        if schedule.methods == (Relaxation,) and schedule.work <= schedule.allowance:
+        # Without a tree, the cutoff may be far above the optimum, and says nothing of the gap.
+        measured = record.bounds.tree is not None and schedule.work <= schedule.allowance
+        if measured and schedule.methods == (Relaxation,):
             # The smaller the gap, the likelier that the LP's branching closes it. That is worth
             # waiting for on a large set, whose sides can still get the semidefinite bound.
             hope = (SMALL_GAP * after / max(1, cutoff - after)) ** 2
@@ -100,7 +104,8 @@ class Choice(NamedTuple):
             sparsity = max(1, SPARSE_DEGREE * n / np.count_nonzero(graph.matrix))
             work = SEMIDEFINITE_WORK * n**3 * sparsity**3
             if SemidefiniteRelaxation not in schedule.methods:
-                waits[SemidefiniteRelaxation] = SEMIDEFINITE_SHARE * patience * work
+                wait = SEMIDEFINITE_SHARE * patience * work + LEAST_WAIT * min(1, patience)
+                waits[SemidefiniteRelaxation] = wait
         if min(waits.values(), default=math.inf) < math.inf:
             schedule.successor = min(waits, key=waits.__getitem__)
             schedule.allowance = schedule.work + waits[schedule.successor]
@@ -110,7 +115,7 @@ def expected_work(method: Method, size: int) -> int:
     """Roughly, to tell whether a set is worth handing to a worker."""
     if method is SubsetTable:
         return WORK_PER_SUBSET << size
-    return 10**6 + (1000 if method is SemidefiniteRelaxation else 300) * size**3
+    return 10**6 + (1000 if method is SemidefiniteRelaxation else 100) * size**3
 
 
 def _share_unlike(label: Ints) -> float:

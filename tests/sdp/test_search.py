@@ -124,6 +124,7 @@ def test_a_set_changes_method_and_keeps_its_proof(monkeypatch, weak_duals, least
     monkeypatch.setattr(choice.Choice, "begin", lambda *a: begin(*a) or used.append(a[1]))
     monkeypatch.setattr(choice, "SEMIDEFINITE_SIZE", 9)
     monkeypatch.setattr(choice, "SEMIDEFINITE_SHARE", 1e-3)
+    monkeypatch.setattr(choice, "LEAST_WAIT", 0)
     monkeypatch.setattr(choice, "LEAST_GAIN", least_gain)
     for seed in range(2):
         assert_certifies(random_matrix(seed, 9, "integer", 0.7), warm_start=False)
