@@ -45,9 +45,8 @@ class Effort(IntEnum):
 
 
 class Origin(NamedTuple):
-    """The set and the branching that a side comes from, and the side's positions in that set."""
+    """The branching that a side comes from, and the side's positions in that set."""
 
-    parent: Record
     branching: Branching
     positions: Ints
 
@@ -66,23 +65,29 @@ class Descent:
         self._memo, self._choice, self._slack = memo, choice, slack
         self._threads, self._capacity = threads, capacity
         self._blocked: set[Record] = set()
+        # The sets whose splits are being raised, from the component down.
+        self._above: list[Record] = []
         self.work = 0
 
     def raise_bound(
         self, record: Record, cutoff: int, effort: Effort, origin: Origin | None = None
     ) -> Steps[bool]:
-        """Work until the set is solved or at the cutoff. False if another descent is in the way."""
+        """Work until the set is solved or at the cutoff.
+
+        False if another descent is in the way, or a set above is due to change its method.
+        """
         bounds, schedule = record.bounds, record.schedule
         schedule.visitors += 1
         try:
             while not bounds.reach(cutoff):
-                if schedule.busy or record in self._blocked:
+                overdue = any(up.schedule.work > up.schedule.allowance for up in self._above)
+                if schedule.busy or overdue or record in self._blocked:
                     return False
                 aim, branching = min(cutoff + self._slack, bounds.upper), schedule.branching
                 method = self._method_for(record, origin)
                 if branching is None or branching.method is not method:
                     if origin and self._choice.leaves_to_parent(
-                        record, origin.parent, origin.branching.method
+                        record, self._above[-1], origin.branching.method
                     ):
                         return False
                     yield from self._bound(record, method, aim, effort, origin)
@@ -115,7 +120,8 @@ class Descent:
 
     def _count(self, record: Record, work: int) -> None:
         self.work += work
-        record.schedule.work += work
+        for counted in (*self._above, record):
+            counted.schedule.work += work
 
     def _bound(
         self, record: Record, method: Method, aim: int, effort: Effort, origin: Origin | None
@@ -215,18 +221,17 @@ class Descent:
         """Raise each listed split to the cutoff, the most promising first."""
         bounds, unblocked, reported = record.bounds, True, self.work
         cutoff = min(cutoff, branching.listed_below)
+        self._above.append(record)
         try:
             for split in _in_turn(branching.splits):
                 if bounds.reach(cutoff):
                     break
                 if split.bound >= min(cutoff, bounds.upper):
                     continue
-                before = self.work
                 target = min(cutoff, bounds.upper)
                 split.taken = True
                 unblocked &= yield from self._raise_split(record, branching, split, target)
                 split.taken = False
-                record.schedule.work += self.work - before
                 if split.total < bounds.upper and all(p.record.bounds.solved for p in split.parts):
                     bounds.upper, bounds.tree = split.total, joined_tree(record.size, split.parts)
                 if self._method_for(record, origin) is not branching.method:
@@ -236,6 +241,7 @@ class Descent:
                     reported = self.work
             return unblocked
         finally:
+            self._above.pop()
             # A descent that is cut short has still raised its most promising splits.
             self._take_bound(record, branching)
 
@@ -264,7 +270,7 @@ class Descent:
             shortfall = cutoff - split.total
             if shortfall <= 0:
                 break
-            origin = Origin(record, branching, positions)
+            origin = Origin(branching, positions)
             if not (
                 yield from self.raise_bound(side, side.bounds.lower + shortfall, effort, origin)
             ):

@@ -15,7 +15,7 @@ from milp.core.arrays import Floats, Ints
 from milp.runtime.compiler import approximate_kernel, helper
 from milp.runtime.threads import Workers
 from milp.sdp.blas import blas_threads
-from milp.sdp.inequalities import INEQUALITIES, Inequalities, Rows, column, pair
+from milp.sdp.inequalities import INEQUALITIES, ORDER, Inequalities, Rows, column, pair
 
 ZERO, HALF, ONE = np.float32(0), np.float32(0.5), np.float32(1)
 ROWS, TRIPLES, WITNESSES = range(3)
@@ -139,19 +139,43 @@ def _meet_rows(system: System, level: Floats, y: Floats, worker: int, workers: i
     table, columns = system.table, system.columns
     for kind in range(len(table.size)):
         coefficients = system.coefficients[table.first[kind] : table.first[kind + 1]]
-        length, most = np.uint64(len(coefficients)), np.float32(table.most[kind])
-        step = ONE / _inner(coefficients, coefficients)
+        most = np.float32(table.most[kind])
         own = y[system.first_row[kind] : system.first_row[kind + 1]]
         first, end = len(own) * worker // workers, len(own) * (worker + 1) // workers
-        # Unsigned indices spare the tests for negative ones.
-        for r in range(np.uint64(first), np.uint64(end)):
-            place, excess = np.uint64(system.first_term[kind]) + r * length, -most
-            for t in range(length):
-                excess += coefficients[t] * max(level[columns[place + t]], ZERO)
-            change = max(excess * step, -own[r])
-            own[r] += change
-            for t in range(length):
-                level[columns[place + t]] -= coefficients[t] * change
+        own_columns = columns[system.first_term[kind] + first * len(coefficients) :]
+        if kind == ORDER:
+            _meet_order_rows(own_columns, level, own[first:end])
+        else:
+            _meet_rows_of_kind(own_columns, coefficients, most, level, own[first:end])
+
+
+@helper
+def _meet_rows_of_kind(
+    columns: Ints, coefficients: Floats, most: np.float32, level: Floats, y: Floats
+) -> None:
+    # Unsigned indices spare the tests for negative ones.
+    length, step = np.uint64(len(coefficients)), ONE / _inner(coefficients, coefficients)
+    for r in range(np.uint64(len(y))):
+        excess = -most
+        for t in range(length):
+            excess += coefficients[t] * max(level[columns[r * length + t]], ZERO)
+        change = max(excess * step, -y[r])
+        y[r] += change
+        for t in range(length):
+            level[columns[r * length + t]] -= coefficients[t] * change
+
+
+@helper
+def _meet_order_rows(columns: Ints, level: Floats, y: Floats) -> None:
+    """The same for a ≤ b + c. Most rows are of this kind, and unrolled they take half the time."""
+    for r in range(len(y)):
+        a, b, c = columns[3 * r], columns[3 * r + 1], columns[3 * r + 2]
+        excess = max(level[a], ZERO) - max(level[b], ZERO) - max(level[c], ZERO)
+        change = max(excess * np.float32(1 / 3), -y[r])
+        y[r] += change
+        level[a] -= change
+        level[b] += change
+        level[c] += change
 
 
 @helper

@@ -23,8 +23,8 @@ OUTLIER = 50
 # The proximal step for a variable whose cost is the mean.
 STEP = 1.5
 SWEEPS = 15
-# Climbs for each fractional variable. From cold, the first rounds make none.
-EFFORT, PLAIN_ROUNDS = 0.4, 3
+# Climbs for each fractional variable of an edge. From cold, the first rounds make none.
+EFFORT, PLAIN_ROUNDS = 0.8, 3
 # Factors gain and lose columns this many at a time, so as to keep two of under IDLE squared length.
 COLUMNS, IDLE = 4, 0.01
 # Rounds end when PATIENCE times the gain of the last WINDOW would not reach the cutoff.
@@ -111,9 +111,10 @@ class SemidefiniteRelaxation:
         if not turn:
             return rows, y
         effort = 0 if self._cold and turn < PLAIN_ROUNDS else EFFORT
-        new = violated_rows(self._values, rows, effort, turn, self._workers)
+        new = violated_rows(self._values, self._graph.matrix, rows, effort, turn, self._workers)
         kind, vertices = map(np.concatenate, zip(rows, *new, strict=True))
-        order = np.argsort(kind, kind="stable")
+        # Within a kind, rows of one witness stay together, and so their variables in the cache.
+        order = np.argsort(kind.astype(np.uint16) << 8 | vertices[:, 2], kind="stable")
         y = np.append(y, np.zeros(len(kind) - len(y), np.float32))
         return Rows(kind[order], vertices.take(order, 0)), y[order]
 

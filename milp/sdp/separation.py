@@ -1,7 +1,7 @@
 """Finding rows that a point violates.
 
 Order rows are tried in full. The other inequalities have too many rows for that, and are searched
-by hill climbing: a climb starts from a variable with a fractional value, and each move replaces one
+by hill climbing: a climb starts from an edge's fractional variable, and each move replaces one
 vertex by the best of all. Values are rounded to 16 bits, so a move is a few vector operations.
 """
 
@@ -30,15 +30,15 @@ MOVES = 4
 
 
 def violated_rows(
-    values: Floats, known: Rows, effort: float, turn: int, workers: Workers
+    values: Floats, matrix: Ints, known: Rows, effort: float, turn: int, workers: Workers
 ) -> list[Rows]:
     """Rows that are not among those known, from `effort` climbs for each fractional variable."""
     n, table = len(values), INEQUALITIES
     lines = np.full((2, n, n, -(-n // 16) * 16), WHOLE, np.int16)
     fractional = np.empty((values.size + 1, 3), np.uint8)
-    fractional = fractional[: _round_values(values, lines, fractional)]
-    seen = np.zeros(4 << (len(known.kind) + len(fractional) // 2).bit_length(), np.int32)
-    _note_rows(table, known, values.shape[1], seen)
+    fractional = fractional[: _round_values(values, matrix, lines, fractional)]
+    seen = np.zeros(1 << (2**14 + values.size // 4).bit_length(), np.int32)
+    _note_rows(table, known, values, seen)
     shares = _shares_of_climbs(known.kind, len(table.size))
 
     def found_by(worker: int, count: int) -> Rows:
@@ -61,8 +61,11 @@ def _shares_of_climbs(kind: Ints, kinds: int) -> Floats:
 
 
 @kernel
-def _round_values(values: Floats, lines: Ints, fractional: Ints) -> int:
-    """x[ij|k] goes to lines[0, k, i, j] and lines[1, i, j, k]. Lists and counts the fractional."""
+def _round_values(values: Floats, matrix: Ints, lines: Ints, fractional: Ints) -> int:
+    """x[ij|k] goes to lines[0, k, i, j] and lines[1, i, j, k].
+
+    Lists and counts the fractional variables of edges, which are the ones that have a cost.
+    """
     count: Integer = 0
     for k in range(len(values)):
         for i in range(len(values)):
@@ -71,14 +74,21 @@ def _round_values(values: Floats, lines: Ints, fractional: Ints) -> int:
                 lines[0, k, i, j] = lines[0, k, j, i] = value
                 lines[1, i, j, k] = lines[1, j, i, k] = value
                 fractional[count, 0], fractional[count, 1], fractional[count, 2] = i, j, k
-                count += MARGIN < value < WHOLE - MARGIN
+                count += MARGIN < value < WHOLE - MARGIN and matrix[i, j] != 0
     return count
 
 
 @kernel
-def _note_rows(table: Inequalities, rows: Rows, pairs: int, seen: Ints) -> None:
+def _note_rows(table: Inequalities, rows: Rows, values: Floats, seen: Ints) -> None:
+    """Only rows that are still violated can be found again."""
+    flat, pairs = values.reshape(-1), values.shape[1]
     for r in range(len(rows.kind)):
-        _is_new(table, rows, r, pairs, seen)
+        kind = rows.kind[r]
+        excess = -float(table.most[kind])
+        for term in range(table.first[kind], table.first[kind + 1]):
+            excess += table.terms[term, 0] * flat[column(table, term, rows.vertices, r, pairs)]
+        if excess > 0.5 * MARGIN / WHOLE:
+            _is_new(table, rows, r, pairs, seen)
 
 
 @kernel
