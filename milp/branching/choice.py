@@ -21,15 +21,15 @@ from milp.subsets.table import QUICK_SIZE, WORK_PER_SUBSET, SubsetTable
 from milp.subsets.twins import TwinTable
 
 # The shares of a table's and of a semidefinite bound's work that the method before may spend.
-TABLE_SHARE, SEMIDEFINITE_SHARE = 0.4, 0.3
+TABLE_SHARE, SEMIDEFINITE_SHARE = 0.4, 0.15
 # From cold, the semidefinite bound takes this work times n³. From this size on it beats a table.
 SEMIDEFINITE_WORK, SEMIDEFINITE_SIZE = 8000, 25
 # The LP's branching gets this much besides, in which it finishes most small graphs.
 LEAST_WAIT = 3 * 10**8
 # Below this mean degree it is slower to converge and adds less, so the LP gets longer.
 SPARSE_DEGREE = 6
-# The LP's share is as stated at this gap. Only past this size may it grow.
-SMALL_GAP, SMALL_SET = 0.012, 45
+# The LP's share is as stated at this gap, and goes with its inverse within these factors.
+USUAL_GAP, LEAST_PATIENCE, MOST_PATIENCE = 0.004, 0.2, 4
 # The share of the gap that the semidefinite bound must close, or else the LP comes back.
 LEAST_GAIN = 0.1
 
@@ -49,31 +49,27 @@ class Choice(NamedTuple):
             return schedule.successor
         if parents_method is SemidefiniteRelaxation and schedule.methods in ((), (Relaxation,)):
             return SemidefiniteRelaxation
-        if schedule.methods:
-            return schedule.methods[-1]
-        # A checkpoint brings back only what a method has left.
-        if schedule.unfinished:
-            return schedule.unfinished[0]
-        return schedule.branching.method if schedule.branching else Relaxation
+        return schedule.methods[-1] if schedule.methods else Relaxation
 
     def begin(self, record: Record, method: Method, graph: SetGraph) -> None:
         """Note a set's new method, its successor, and the work after which that takes over."""
         record.schedule.methods += (method,)
-        self._plan(record, graph, 1)
+        self._plan(record, graph, record.schedule.work, 1)
 
-    def review(self, record: Record, graph: SetGraph, before: int, after: int, cutoff: int) -> None:
-        """Plan again, now that the set's method has brought its bound from `before` to `after`."""
+    def weigh_gap(self, record: Record, graph: SetGraph, cutoff: int) -> None:
+        """The smaller the gap that its first LP leaves, the longer a set may go on with that.
+
+        Without a tree, the cutoff may be far above the optimum, and says nothing of the gap.
+        """
+        bounds = record.bounds
+        if record.schedule.methods == (Relaxation,) and bounds.tree is not None:
+            patience = USUAL_GAP * bounds.lower / max(1, cutoff - bounds.lower)
+            self._plan(record, graph, 0, min(max(patience, LEAST_PATIENCE), MOST_PATIENCE))
+
+    def weigh_gain(self, record: Record, gain: int, gap: int) -> None:
+        """The semidefinite bound makes sides dear, so it stays only if it closed part of a gap."""
         schedule = record.schedule
-        # Without a tree, the cutoff may be far above the optimum, and says nothing of the gap.
-        measured = record.bounds.tree is not None and schedule.work <= schedule.allowance
-        if measured and schedule.methods == (Relaxation,):
-            # The smaller the gap, the likelier that the LP's branching closes it. That is worth
-            # waiting for on a large set, whose sides can still get the semidefinite bound.
-            hope = (SMALL_GAP * after / max(1, cutoff - after)) ** 2
-            self._plan(record, graph, min(max(hope, 0.1), max(1, record.size / SMALL_SET) ** 2))
-        poor = after - before < LEAST_GAIN * (cutoff - before)
-        if poor and schedule.methods == (Relaxation, SemidefiniteRelaxation):
-            # The semidefinite bound makes sides dear, and here it does not pay for that.
+        if schedule.methods == (Relaxation, SemidefiniteRelaxation) and gain < LEAST_GAIN * gap:
             schedule.successor, schedule.allowance = schedule.successor or Relaxation, -1
 
     def leaves_to_parent(self, side: Record, parent: Record, parents_method: Method) -> bool:
@@ -89,7 +85,7 @@ class Choice(NamedTuple):
             plan.allowance = -1
         return plan.allowance < 0 or plan.methods[-1] is not parents_method
 
-    def _plan(self, record: Record, graph: SetGraph, patience: float) -> None:
+    def _plan(self, record: Record, graph: SetGraph, since: int, patience: float) -> None:
         schedule, n = record.schedule, record.size
         schedule.successor, schedule.allowance = None, math.inf
         if schedule.methods[-1] in (SubsetTable, TwinTable):
@@ -108,7 +104,7 @@ class Choice(NamedTuple):
                 waits[SemidefiniteRelaxation] = wait
         if min(waits.values(), default=math.inf) < math.inf:
             schedule.successor = min(waits, key=waits.__getitem__)
-            schedule.allowance = schedule.work + waits[schedule.successor]
+            schedule.allowance = since + waits[schedule.successor]
 
 
 def expected_work(method: Method, size: int) -> int:

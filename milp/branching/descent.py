@@ -142,7 +142,9 @@ class Descent:
             result = yield from self._bound_component(record, subproblem)
         self._adopt(record, method, result)
         if result.point:
-            self._choice.review(record, graph, before, result.bound, min(aim, record.bounds.upper))
+            aim = min(aim, record.bounds.upper)
+            self._choice.weigh_gap(record, graph, aim)
+            self._choice.weigh_gain(record, result.bound - before, aim - before)
         record.schedule.branching = Branching(method, result.point) if result.point else None
         kept = result.point or result.lemma
         self._memo.note_change(record, kept.nbytes if kept else 0)
@@ -167,6 +169,8 @@ class Descent:
             self._adopt(record, method, result)
             schedule.unfinished = method, result.point
             self._memo.note_change(record)
+            if schedule.work > schedule.allowance:
+                self._choice.weigh_gap(record, subproblem.graph, subproblem.cutoff)
             if schedule.work > schedule.allowance:
                 schedule.unfinished = None
                 return result

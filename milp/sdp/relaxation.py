@@ -91,7 +91,7 @@ class SemidefiniteRelaxation:
         factors = np.multiply(self._latest.factors, (2 / unit) ** 0.5, dtype=np.float32)
         iterate = Iterate(level, self._values, np.empty_like(level), self._resized(factors), y)
         terms = ascend(rows, iterate, SWEEPS, self._workers)
-        self.work += 300_000 + SWEEPS * (3 * terms + 3 * n**3) + 60 * n**3
+        self.work += 300_000 + SWEEPS * (3 * terms + 3 * n**3) + 100 * n**3
         if self._workers.halted:
             return
         if not _is_in_range(rows, y, iterate.factors, unit):
