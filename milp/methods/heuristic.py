@@ -22,8 +22,8 @@ from milp.runtime.threads import side_by_side
 from milp.sdp.spectral import expected_seconds, raise_spectral_bound
 from milp.subsets import table
 
-# A long time limit is worked through in spans, so that a good answer comes early.
-FIRST_SPAN, SPAN_GROWTH = 60.0, 16
+# A time limit of more than LONG_LIMIT spans is worked through in spans, for a good answer early on.
+FIRST_SPAN, SPAN_GROWTH, LONG_LIMIT = 60.0, 16, 4
 # Each stage of annealing: its share of a span, and what the stage before must have gained.
 STAGES = ((0.015, 0.0), (0.035, 0.0), (0.08, 0.0001), (0.17, 0.0015))
 # Beside annealing, the quick bounds get this share of all threads' time, and of one at most.
@@ -41,7 +41,7 @@ def solve(run: Run) -> None:
     anytime, span = Anytime(run), FIRST_SPAN
     anytime.start()
     while not run.over:
-        span = min(span, run.seconds_left)
+        span = span if run.seconds_left > LONG_LIMIT * span else run.seconds_left
         end = run.seconds + span
         anytime.pack(span)
         anytime.anneal(end - run.seconds)

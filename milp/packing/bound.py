@@ -27,9 +27,7 @@ GroupBounder = Callable[[Problem, float], tuple[int, Proof | None]]
 # Seconds of one thread for each variable in a round, until that has been measured.
 FIRST_PACE = 2e-7
 # Groups are chosen to leave time for ROUNDS, and chosen again if that turns out to be too few.
-ROUNDS, TOO_FEW_ROUNDS = 20, 7
-# With more rows, later rounds take this many times as long as the first.
-LATER_ROUND = 2
+ROUNDS, TOO_FEW_ROUNDS = 24, 8
 # A variable takes 17 bytes, and about four terms.
 MOST_VARIABLES = 40_000_000
 FEWEST_GROUPS = 200
@@ -39,6 +37,8 @@ GROUP_SHARE = 0.04
 WINDOW, LEAST_GAIN = 5, 0.01
 # Gains shrink from round to round, so all that are to come add up to about this many of the last.
 GAINS_TO_COME = 10
+# Concluding adds a percent or so to the bound, which a run that is stopped early should have too.
+CONCLUDE_EVERY = 25
 # A round may take this much longer than the last did.
 SAFETY = 1.2
 
@@ -116,12 +116,14 @@ class PackingBound:
             concluding = SAFETY * (LAST_SWEEPS + 2 * run.options.threads) * sweep + 0.05
             rounds_left = (end - concluding - run.seconds) / (SAFETY * seconds)
             self._pace = seconds / variables
-            if len(relaxation.values) == 1:
-                self._pace *= LATER_ROUND
-                slow = rounds_left < LATER_ROUND * TOO_FEW_ROUNDS
-                if slow and self._most_groups(end - run.seconds) < len(relaxation.groups.weight):
-                    return False
+            # The first round says little, since it also has to get its memory.
+            slow = len(relaxation.values) == 2 and rounds_left < TOO_FEW_ROUNDS
+            if slow and self._most_groups(end - run.seconds) < len(relaxation.groups.weight):
+                return False
             exhausted = self._is_exhausted(relaxation, rounds_left)
+            if len(relaxation.values) % CONCLUDE_EVERY == 0 and rounds_left > TOO_FEW_ROUNDS:
+                relaxation.conclude()
+                self._report(relaxation)
         relaxation.conclude()
         self._report(relaxation)
         if exhausted:
