@@ -26,10 +26,11 @@ TABLE_SHARE, SEMIDEFINITE_SHARE = 0.4, 0.15
 SEMIDEFINITE_WORK, SEMIDEFINITE_SIZE = 8000, 25
 # The LP's branching gets this much besides, in which it finishes most small graphs.
 LEAST_WAIT = 3 * 10**8
-# Below this mean degree it is slower to converge and adds less, so the LP gets longer.
-SPARSE_DEGREE = 6
+# Below this mean degree it is slower to converge and adds less, so the LP gets longer: by the
+# ratio of the degrees, once for every so many vertices.
+SPARSE_DEGREE, SPARSE_SIZE = 6, 14
 # The LP's share is as stated at this gap, and goes with its inverse within these factors.
-USUAL_GAP, LEAST_PATIENCE, MOST_PATIENCE = 0.004, 0.2, 4
+USUAL_GAP, LEAST_PATIENCE, MOST_PATIENCE = 0.0045, 0.2, 6
 # The share of the gap that the semidefinite bound must close, or else the LP comes back.
 LEAST_GAIN = 0.1
 
@@ -59,12 +60,13 @@ class Choice(NamedTuple):
     def weigh_gap(self, record: Record, graph: SetGraph, cutoff: int) -> None:
         """The smaller the gap that its first LP leaves, the longer a set may go on with that.
 
-        Without a tree, the cutoff may be far above the optimum, and says nothing of the gap.
+        Without a tree the cutoff may be far above the optimum, so a large gap then means nothing.
         """
         bounds = record.bounds
-        if record.schedule.methods == (Relaxation,) and bounds.tree is not None:
+        if record.schedule.methods == (Relaxation,):
+            least = 1 if bounds.tree is None else LEAST_PATIENCE
             patience = USUAL_GAP * bounds.lower / max(1, cutoff - bounds.lower)
-            self._plan(record, graph, 0, min(max(patience, LEAST_PATIENCE), MOST_PATIENCE))
+            self._plan(record, graph, 0, min(max(patience, least), MOST_PATIENCE))
 
     def weigh_gain(self, record: Record, gain: int, gap: int) -> None:
         """The semidefinite bound makes sides dear, so it stays only if it closed part of a gap."""
@@ -98,7 +100,7 @@ class Choice(NamedTuple):
             waits[TwinTable] = TABLE_SHARE * twins.expected_work(label)
         if SEMIDEFINITE_SIZE <= n <= inequalities.MAX_VERTICES:
             sparsity = max(1, SPARSE_DEGREE * n / np.count_nonzero(graph.matrix))
-            work = SEMIDEFINITE_WORK * n**3 * sparsity**3
+            work = SEMIDEFINITE_WORK * n**3 * sparsity ** (n / SPARSE_SIZE)
             if SemidefiniteRelaxation not in schedule.methods:
                 wait = SEMIDEFINITE_SHARE * patience * work + LEAST_WAIT * min(1, patience)
                 waits[SemidefiniteRelaxation] = wait

@@ -1,6 +1,6 @@
 """The rule `spectral`: smooth the weights by a Laplacian, then let each triple do its best.
 
-docs/certificate-spectral.md proves it.
+docs/certificate-semidefinite.md proves it.
 """
 
 import numpy as np
