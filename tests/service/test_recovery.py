@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 import milp
-from milp.core.errors import InputError, VerificationError
+from milp.core.errors import InputError, VerificationError, WriteError
 from milp.io import load_text
 from milp.runtime.worker import Channel
 from milp.service import folders, tasks
@@ -88,6 +88,18 @@ def test_a_run_that_fails_verification_leaves_no_result(tmp_path, monkeypatch):
     with pytest.raises(VerificationError):
         tasks.solve(tmp_path, 60, Channel(threading.Event(), lambda point: None))
     assert salvage(tmp_path, "interrupted") is None
+
+
+def test_a_job_whose_certificate_cannot_be_written_keeps_its_result(tmp_path, monkeypatch):
+    def disk_full(path, content):
+        raise WriteError("no space left")
+
+    monkeypatch.setattr("milp.api.certifying.write_whole", disk_full)
+    (tmp_path / "request.json").write_text('{"input": "path:4", "certify": true}')
+    with pytest.raises(WriteError):
+        tasks.solve(tmp_path, 60, Channel(threading.Event(), lambda point: None))
+    kept = salvage(tmp_path, "interrupted").printed
+    assert (kept["cost"], kept["status"], kept["evidence"]) == (8, "optimal", "exact arithmetic")
 
 
 def new_job(store):

@@ -111,23 +111,36 @@ def _question_layout(
     """Items and their measurements must not pass for edges between Birch and 18."""
     if word(titles[ends[1]]) == "weight":
         raise InputError("an edge list needs two columns of vertices before the weight")
-    numeric, paired = list(map(_numeric, columns)), paired_columns(titles)
-    ids = [listing.names[v] for v in (*listing.tails[:_SAMPLE], *listing.heads[:_SAMPLE])]
-    fractions = any(numeric[at] for at in ends) and any(map(_FRACTION.fullmatch, ids))
-    wide = sum(numeric) > _USUAL_COLUMNS and not paired
-    # Hardly an item is listed twice, and few of its values are items too.
-    tails, heads = (np.flatnonzero(np.bincount(end)) for end in (listing.tails, listing.heads))
-    items = 6 * len(tails) > 5 * len(listing.tails) > 10
-    apart = items and 2 * np.isin(heads, tails).sum() < len(heads)
-    named_rows = ends[0] and not (numeric[0] or paired)
-    measured = numeric[ends[1]] or (any(numeric[2:]) and not paired)
-    measured = measured if any(titles) else numeric[ends[1]] and not numeric[0]
     numbered = not ends[0] and _may_number_edges(listing, columns)
-    if fractions or wide or numbered or ((apart or named_rows) and measured):
+    if numbered or _may_be_items(listing, titles, columns, ends):
         size = f"{counted(len(listing.tails), 'row')} of {len(columns)} cells"
         without = [("numbered edges", {"drop_columns": spelled([0], titles)})] if numbered else []
         question = f"{size} make no square matrix and no usual edge list"
         raise AmbiguousInput(question, [*AS_FEATURES, AS_EDGES, *without])
+
+
+def _may_be_items(
+    listing: Listing, titles: list[str], columns: Columns, ends: tuple[int, int]
+) -> bool:
+    numeric, paired = list(map(_numeric, columns)), paired_columns(titles)
+    names = [listing.names[v] for v in (*listing.tails[:_SAMPLE], *listing.heads[:_SAMPLE])]
+    if any(numeric[at] for at in ends) and any(map(_FRACTION.fullmatch, names)):
+        return True
+    if sum(numeric) > _USUAL_COLUMNS and not paired:
+        return True
+    if any(titles):
+        measured = numeric[ends[1]] or (any(numeric[2:]) and not paired)
+    else:
+        measured = numeric[ends[1]] and not numeric[0]
+    named_rows = ends[0] > 0 and not (numeric[0] or paired)
+    return measured and (named_rows or _lists_each_once(listing))
+
+
+def _lists_each_once(listing: Listing) -> bool:
+    """Hardly a first end is listed twice, and few of the second ends are among them."""
+    tails, heads = (np.flatnonzero(np.bincount(end)) for end in (listing.tails, listing.heads))
+    rows = len(listing.tails)
+    return bool(rows > 2 and 6 * len(tails) > 5 * rows and np.isin(heads, tails).mean() < 0.5)
 
 
 def _question_ends(titles: list[str], columns: Columns) -> None:
