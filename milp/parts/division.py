@@ -48,6 +48,12 @@ class Division:
         """Its vertices and edges."""
         return len(self._members[part]) + len(self._edges[part])
 
+    def stake(self, part: int) -> int:
+        """The most that its tree can change the cost."""
+        graph = self._groups.graph
+        total = int(graph.vertex_weights[self._members[part]].sum())
+        return total * int(np.abs(graph.weights[self._edges[part]]).sum())
+
     def problem(self, part: int) -> Problem:
         graph, members, edges = self._groups.graph, self._members[part], self._edges[part]
         ends = self._position[graph.tails[edges]], self._position[graph.heads[edges]]

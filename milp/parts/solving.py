@@ -11,6 +11,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
+import numpy as np
+
 from milp.core.arrays import Ints
 from milp.core.options import Options
 from milp.core.problem import Problem
@@ -69,7 +71,7 @@ class _Part:
     """What the latest turn has found. `gain` is its bound less the trivial one."""
 
     number: int
-    size: int
+    share: float
     parent: Ints | None = None
     cost: int = 0
     gain: int = 0
@@ -79,17 +81,25 @@ class _Part:
     ended: StopReason | None = None
 
 
+def _parts_by_share(division: Division) -> list[_Part]:
+    """Half of the time follows the parts' sizes, and half what they can change in the cost."""
+    numbers = range(division.count)
+    sizes = np.array([TURN_SIZE + division.size(part) for part in numbers])
+    stakes = np.array([1.0 + division.stake(part) for part in numbers])
+    shares = (sizes / sizes.sum() + stakes / stakes.sum()) / 2
+    return sorted(map(_Part, numbers, shares.tolist()), key=lambda part: part.share)
+
+
 class _Rounds:
     def __init__(self, run: Run, division: Division, method: Method) -> None:
         self._run, self._division, self._method = run, division, method
         self._end = run.options.time_limit - min(run.closing_seconds, run.seconds_left / 10)
-        parts = (_Part(part, TURN_SIZE + division.size(part)) for part in range(division.count))
-        self._parts = sorted(parts, key=lambda part: part.size)
+        self._parts = _parts_by_share(division)
         self._lock = threading.Lock()
         self._turns: dict[_Part, tuple[Turn, int]] = {}
         self._new_trees: dict[int, Ints] = {}
         self._merges: dict[int, Ints] = {}
-        self._largest_turn = 0
+        self._largest_turn = 0.0
         self._trivial_to_user = run.units.bound_to_user(division.trivial_bound)
 
     def solve(self) -> None:
@@ -125,11 +135,11 @@ class _Rounds:
 
     def _round(self, parts: list[_Part], end: float, gap: float) -> None:
         """Parts too small to keep all threads busy for long get one each."""
-        now, total = self._run.seconds, sum(part.size for part in parts)
+        now, total = self._run.seconds, sum(part.share for part in parts)
         threads = self._run.options.threads
-        small = [part for part in parts if 2 * threads * part.size <= total]
+        small = [part for part in parts if 2 * threads * part.share <= total]
         if small:
-            share = sum(part.size for part in small) / total
+            share = sum(part.share for part in small) / total
             self._share(small, now + share * (end - now), min(threads, len(small)), gap)
         self._share(parts[len(small) :], end, 1, gap)
 
@@ -137,7 +147,7 @@ class _Rounds:
         """Give each part a turn, as long as its share of the time that is left until `end`."""
         run = self._run
         queue = deque(sorted(parts, key=lambda part: part.parent is not None))
-        waiting = sum(part.size for part in parts)
+        waiting = sum(part.share for part in parts)
 
         def work() -> None:
             nonlocal waiting
@@ -146,8 +156,9 @@ class _Rounds:
                     if not queue:
                         return
                     part = queue.popleft()
-                    seconds = (end - run.seconds) * min(1, workers * part.size / waiting)
-                    waiting -= part.size
+                    wanted = workers * part.share
+                    seconds = (end - run.seconds) * wanted / max(waiting, wanted)
+                    waiting -= part.share
                 if not queue and all(other.ended or other is part for other in self._parts):
                     seconds = self._end - run.seconds
                 options = replace(
@@ -198,8 +209,8 @@ class _Rounds:
             part.rooted = True
             so_far = run.details.get("root_bound", self._trivial_to_user)
             run.details["root_bound"] = so_far + (root_bound - turn.history[0].bound)
-        if part.size >= self._largest_turn:
-            self._largest_turn, run.method = part.size, turn.method
+        if part.share >= self._largest_turn:
+            self._largest_turn, run.method = part.share, turn.method
             run.details |= own
         else:
             run.details |= own | run.details
