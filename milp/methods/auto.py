@@ -67,11 +67,11 @@ def _lp_seconds(components: Components, threads: int) -> float:
 
 def _precede_search(run: Run, lp_seconds: float) -> None:
     """A good tree, and bounds to fall back on: the better ones if the LP may not get far."""
-    from milp.methods.heuristic import EARLY_BOUND_SHARE, Anytime
+    from milp.methods.heuristic import Anytime
 
     anytime = Anytime(run)
     anytime.start()
     if 3 * lp_seconds > run.seconds_left:
         anytime.pack(PACKING_SHARE * lp_seconds)
     else:
-        anytime.anneal(ANNEALING_SHARE * lp_seconds, EARLY_BOUND_SHARE)
+        anytime.anneal(ANNEALING_SHARE * lp_seconds)
