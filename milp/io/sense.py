@@ -91,7 +91,10 @@ def _judge_table(
     whole = listing.dense or 2 * len(weights) == n * (n - 1)
     one_may_lack = whole and (n > 3 or listing.unknown is not None)
     if gaps > max(known // (_FEW - 1), one_may_lack):
-        return True if gaps <= known and _leaning(matrix) > 0 else None
+        # In a small table even a few cells are many, and its rows are too short to compare.
+        spoiled = whole and gaps <= min(_WILD, known // 4)
+        if not (spoiled and (listing.unknown is not None or _is_metric(matrix))):
+            return True if gaps <= known and _leaning(matrix) > 0 else None
     if n == 3:
         return listing.dense or 2 * weights.max() <= weights.sum() * (1 + 1e-9)
     if n == 4:
@@ -170,6 +173,12 @@ def _leaning(matrix: Floats) -> int:
         return 1
     # Taking distances for similarities does more harm than a question.
     return -1 if correlation < -0.2 - 3.6 / n and skew > 2 / n else 0
+
+
+def _is_metric(matrix: Floats) -> bool:
+    """Strictly so, since small counts such as 1, 1 and 2 meet the inequality by chance."""
+    sides = np.where(matrix > 0, matrix, np.nan)
+    return not (sides[:, :, None] >= sides[:, None, :] + sides[None, :, :]).any()
 
 
 def _breaks_triangles(matrix: Floats, share: float) -> bool:

@@ -53,6 +53,16 @@ def test_a_few_cells_do_not_hide_distances(cell, diagonal):
         assert milp.load(pd.DataFrame(matrix)).sense is None
 
 
+@pytest.mark.parametrize("cell", [np.nan, 0, -1])
+@pytest.mark.parametrize(("n", "spoiled"), [(5, 2), (6, 2), (6, 3), (7, 3)])
+def test_several_cells_do_not_hide_a_small_table_of_distances(n, spoiled, cell):
+    for seed in range(10):
+        rng = np.random.default_rng(seed)
+        distances = pdist(rng.normal(size=(n, 20)))
+        distances[rng.choice(len(distances), spoiled, replace=False)] = cell
+        assert milp.load(pd.DataFrame(squareform(distances))).sense is None
+
+
 def test_many_identical_items_do_not_hide_distances():
     points = blobs(0, 4)[[0] * 20 + [1, 1, 2, 3]]
     assert milp.load(squareform(pdist(points))).sense is None
