@@ -6,7 +6,7 @@ The generators all run on the caller's thread, one step at a time, so they need 
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Sequence
-from concurrent.futures import Future, wait
+from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -126,8 +126,10 @@ class Dispatcher:
             for job in self._jobs:
                 job.steps.close()
 
-    def wait_for_threads(self) -> None:
-        wait(self._running)
+    def wait_for_tasks(self) -> None:
+        """Their results are of no use now, but a failure may be what halted the workers."""
+        for future in self._running:
+            future.result()
 
     def _resume(self, job: _Job) -> None:
         try:

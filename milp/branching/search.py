@@ -111,7 +111,7 @@ class Search:
         self._memo.save()
         self._exchange()
         run.details["sets"] = self._memo.sets_met
-        dispatcher.wait_for_threads()
+        dispatcher.wait_for_tasks()
 
     def _add_work(self) -> None:
         """An attempt at a better tree if one is due, or else another pass if a worker is free."""
@@ -176,7 +176,8 @@ class Search:
             advanced |= finished or descent.work > 0
             if finished and not component.step:
                 component.step = _step(bounds.lower, min(final, bounds.upper))
-                if self._open and component is self._open[-1]:
+                # After a checkpoint there may have been no work, and the bound is not the root's.
+                if descent.work and self._open and component is self._open[-1]:
                     self._exchange()
                     self._run.details["root_bound"] = self._run.history[-1].bound
         return advanced

@@ -142,3 +142,12 @@ def test_an_lp_proof_of_more_than_a_hundred_vertices():
     result = milp.certify("path:128", method="branch", threads=1)
     assert (result.status, result.cost) == ("optimal", 128 * 7)
     assert result.evidence == "checked certificate"
+
+
+def test_a_failure_on_a_shared_thread_is_raised(monkeypatch):
+    def failing(*_):
+        raise ZeroDivisionError
+
+    monkeypatch.setattr(table, "search_table", failing)
+    with pytest.raises(ZeroDivisionError):
+        milp.solve("gnp:19:0.5:1", method="subsets", threads=2)
