@@ -47,13 +47,13 @@ def ascend(
     by_row = np.zeros((5, count), np.float32)
     by_term = np.empty(terms, np.uint32), np.empty(terms, np.float32)
     system = System(np.zeros(count + 1, np.uint32), *by_term, *by_row[:4])
-    y_sum, z_sum, centre = by_row[4], np.zeros(z.size, np.float32), z.reshape(-1)
+    y_mean, z_mean, centre = by_row[4], np.zeros(z.size, np.float32), z.reshape(-1)
     level = np.zeros(z.size, np.float32)
     _prepare(rows, order, edge, z, reduced, sizes, unit, system, level)
-    _sweep(system, np.empty(count, np.uint32), level, centre, y_sum, z_sum, sweeps)
-    np.divide(z_sum, sweeps, out=centre)
-    kept = np.flatnonzero(y_sum >= NEGLIGIBLE * sweeps)
-    multiplier = (y_sum[kept] * (unit / sweeps)).astype(np.int64)
+    _sweep(system, np.empty(count, np.uint32), level, centre, y_mean, z_mean, sweeps)
+    centre[:] = z_mean
+    kept = np.flatnonzero(y_mean >= NEGLIGIBLE)
+    multiplier = (y_mean[kept] * unit).astype(np.int64)
     return chosen_rows(rows, order[kept])._replace(multiplier=multiplier)
 
 
@@ -98,14 +98,16 @@ def _sweep(
     awake: Ints,
     level: Floats,
     centre: Floats,
-    y_sum: Floats,
-    z_sum: Floats,
+    y_mean: Floats,
+    z_mean: Floats,
     sweeps: int,
 ) -> None:
     start, column, step_size, first_sign, least, step, y = system
     # Unsigned indices spare the tests for negative ones.
     one, count = np.uint64(1), np.uint64(0)
     for sweep in range(sweeps):
+        # Later sweeps count for more in the averages.
+        share = np.float32(2 * (sweep + 1) / (sweeps * (sweeps + 1)))
         if sweep % REST == 0:
             count = np.uint64(len(y))
             for i in range(count):
@@ -121,7 +123,7 @@ def _sweep(
                 t += one
             change = max(shortfall * step[r], -y[r])
             y[r] += change
-            y_sum[r] += y[r]
+            y_mean[r] += share * y[r]
             awake[count] = r
             count += np.uint64(y[r] > ZERO)
             level[column[first]] += first_sign[r] * change * step_size[first]
@@ -134,4 +136,4 @@ def _sweep(
             move = RELAXATION * (value - centre[j])
             centre[j] += move
             level[j] += move
-            z_sum[j] += value
+            z_mean[j] += share * value

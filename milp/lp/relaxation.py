@@ -17,14 +17,17 @@ from milp.runtime.threads import ALONE, Workers
 PRECISION_BITS = 20
 # Towards that mean, no weight counts as more than this many medians, or the rest would be noise.
 OUTLIER = 50
-SWEEPS = 15
+SWEEPS = 12
 # The proximal step for a variable of mean cost. Cheaper ones take longer steps, up to a point.
 STEP_SIZE = 0.5
 LIGHTEST = 0.05
 FIRST_Z = 0.3
 # Rounds end when PATIENCE times the gain of the last WINDOW would not reach the cutoff.
-WINDOW, PATIENCE = 2, 10
-COLD_WINDOW, COLD_PATIENCE, COLD_ROUNDS = 5, 30, 13
+WINDOW, PATIENCE = 2, 6
+# From cold, patience grows with the gap: branching soon closes a small one, and never a wide one.
+COLD_WINDOW, LEAST_PATIENCE, PATIENCE_PER_GAP = 3, 3, 1000
+# It never ends before this many rounds, nor a large set before its long rows have come.
+COLD_ROUNDS, VERTICES_PER_ROUND = 13, 12
 # Below this much work in a round, sharing it among threads costs time.
 SHARED_WORK = 2 * 10**6
 
@@ -121,12 +124,14 @@ class Relaxation:
 
     def _stalled(self, cutoff: int) -> bool:
         values, best = self._values, self.lemma.value
-        window, patience = (COLD_WINDOW, COLD_PATIENCE) if self._cold else (WINDOW, PATIENCE)
-        if len(values) <= (COLD_ROUNDS if self._cold else window):
-            return False
         # The bound rounds up. A far cutoff may only mean a poor tree, so it counts as a nearer one.
         left = min((cutoff - 0.95) * self._scale - best, best / 20)
-        return (values[-1] - values[-1 - window]) * patience <= left
+        window, patience, fewest = WINDOW, float(PATIENCE), WINDOW
+        if self._cold:
+            window = COLD_WINDOW
+            patience = max(LEAST_PATIENCE, PATIENCE_PER_GAP * left / max(best, 1))
+            fewest = max(COLD_ROUNDS, len(self.graph.degree) // VERTICES_PER_ROUND)
+        return len(values) > fewest and (values[-1] - values[-1 - window]) * patience <= left
 
     @cached_property
     def _separation(self) -> Separation:

@@ -37,18 +37,22 @@ from milp.runtime.threads import Workers
 # high, since short rows are the ones that last.
 MARGIN = 0.003
 FIRST_PENALTY, PENALTY_DECAY = 0.3, 0.8
-# The penalty ends at what makes this much on a row of n terms.
-LAST_PENALTY = 0.1
+# The penalty ends at what makes this much on a row of n terms. A side needs fewer long rows.
+COLD_PENALTY, WARM_PENALTY, SMALL_SET_PENALTY = 0.1, 0.8, 0.015
 # How many of a witness's neighbours are tried in its place each round.
 TRANSFER_CHOICES = 4
 # The most terms that a round adds for each witness, per vertex and per edge.
 TERMS_PER_VERTEX, TERMS_PER_EDGE = 12, 3
-LOTS = np.random.default_rng(0).integers(1, FAR, 2**13, np.int16)
+# Arbitrary numbers, which are read from any of OFFSETS places on.
+OFFSETS = 2**12
+LOTS = np.random.default_rng(0).integers(1, FAR, 2 * OFFSETS, np.int16)
 
 
 class Round(NamedTuple):
-    """What one round looks for. Around each witness it visits the vertices in the given `order`,
-    from a start of its own, until it has `quota` terms.
+    """What one round looks for.
+
+    Around each witness it visits the vertices in `order`, from a start of its own, until it has
+    `quota` terms. The `lots` choose where stars begin.
     """
 
     wedges_only: bool
@@ -87,7 +91,8 @@ class Separation:
     def extended(self, rows: Rows, z: Floats, cold: bool) -> Rows:
         """The rows, and new ones that z violates."""
         falling = FIRST_PENALTY * PENALTY_DECAY**self._round * cold
-        penalty = math.ceil(UNIT * max(LAST_PENALTY / len(self._order), falling))
+        lowest = min((COLD_PENALTY if cold else WARM_PENALTY) / len(self._order), SMALL_SET_PENALTY)
+        penalty = math.ceil(UNIT * max(lowest, falling))
         first = cold and not self._round
         self._round += 1
         this = Round(
@@ -154,7 +159,7 @@ def _find_rows(
                 used = find_triple(low, high, a, k, this.margin, candidates)
                 margin = this.margin + this.penalty
                 used = find_detours(metric, low, a, k, margin, candidates, used)
-                lots = this.lots[(opening + 61 * a) & 4095 :]
+                lots = this.lots[(opening + 61 * a) % OFFSETS :]
                 used = find_star(low, high, a, k, lots, this.margin, ray, gain, candidates, used)
             count = lift(candidates, used, metric, transfers, seen, rows, count)
     return count
