@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from milp.check import blocks, flows, parts, recurrence, sets, spectral, triples, walks
+from milp.check import blocks, flows, parts, paths, recurrence, sets, spectral, triples, walks
 from milp.check.common import Arrays, Graph, require
 
 RULES: dict[str, Callable[[Graph, Arrays], int]] = {
@@ -10,6 +10,7 @@ RULES: dict[str, Callable[[Graph, Arrays], int]] = {
     "edges": lambda graph, _: graph.edge_bound(),
     "flows": flows.lower_bound,
     "parts": lambda graph, proof: parts.lower_bound(graph, proof, lower_bound),
+    "path": paths.lower_bound,
     "recurrence": recurrence.lower_bound,
     "sets": sets.lower_bound,
     "spectral": spectral.lower_bound,

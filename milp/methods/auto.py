@@ -9,7 +9,7 @@ from milp.graphs.components import Components
 from milp.lp.relaxation import expected_seconds
 from milp.methods import method_named
 from milp.runtime.run import Run
-from milp.subsets import table
+from milp.subsets import intervals, table
 
 # From this size on the search's LP takes a second to say much, so quicker bounds come first.
 SLOW_LP_SIZE = 240
@@ -49,7 +49,8 @@ def _solve_part(run: Run) -> None:
 
 
 def _solve_components(run: Run, components: Components | None) -> None:
-    if components and exact.fitting(components).all():
+    intervals.solve(run)
+    if not run.over and components and exact.fitting(components).all():
         size, seconds = components.sizes.max(), _lp_seconds(components, run.options.threads)
         if size < LARGE_SIZE or seconds < run.seconds_left:
             if size >= SLOW_LP_SIZE:
