@@ -1,7 +1,7 @@
 """Bounds from a table of all subsets, for a batch of sets of one size. A subset is a bit mask."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any
@@ -90,19 +90,19 @@ class _Table:
         members = np.bitwise_count(singles.T - 1)
         weights = self.matrices[owner[:, None, None], members[:, :, None], members[:, None, :]]
         pi = self.pi[owner[:, None], members]
-        which, sides = _sparse_splits(weights, pi.astype(float), claims)
         half = size // 2
-        part = _subset_sums(singles[:half])[sides & (1 << half) - 1, which]
-        part |= _subset_sums(singles[half:-1])[sides >> half, which]
-        whole, at = masks[which], owner[which]
-        cut = inside[whole, at] - inside[part, at] - inside[whole ^ part, at]
-        least = pi.sum(1)[which] * cut + bound[part, at] + bound[whole ^ part, at]
-        short = np.flatnonzero((least < claims[which]) & (part > 0))
-        for claim in np.unique(which[short]).tolist():
-            splits = short[which[short] == claim]
-            side_weight = (part[splits, None] & singles[:, claim] > 0) @ pi[claim]
-            is_open = sparse_enough(cut[splits], side_weight, pi[claim], int(claims[claim]))
-            require(~is_open, "a subset has a split that is not ruled out")
+        low_parts, high_parts = _subset_sums(singles[:half]), _subset_sums(singles[half:-1])
+        for which, sides in _sparse_splits(weights, pi.astype(float), claims):
+            part = low_parts[sides & (1 << half) - 1, which] | high_parts[sides >> half, which]
+            whole, at = masks[which], owner[which]
+            cut = inside[whole, at] - inside[part, at] - inside[whole ^ part, at]
+            least = pi.sum(1)[which] * cut + bound[part, at] + bound[whole ^ part, at]
+            short = np.flatnonzero((least < claims[which]) & (part > 0))
+            for claim in np.unique(which[short]).tolist():
+                splits = short[which[short] == claim]
+                side_weight = (part[splits, None] & singles[:, claim] > 0) @ pi[claim]
+                is_open = sparse_enough(cut[splits], side_weight, pi[claim], int(claims[claim]))
+                require(~is_open, "a subset has a split that is not ruled out")
 
 
 def _in_chunks(work: Callable[[Ints], None], items: Ints, step: int) -> None:
@@ -112,12 +112,13 @@ def _in_chunks(work: Callable[[Ints], None], items: Ints, step: int) -> None:
         list((pool.map if len(chunks) > 1 else map)(work, chunks))
 
 
-def _sparse_splits(weights: Ints, pi: Any, claims: Ints) -> tuple[Ints, Ints]:
+def _sparse_splits(weights: Ints, pi: Any, claims: Ints) -> Iterator[tuple[Ints, Ints]]:
     """The splits that may be sparse enough: each one's claim, and the side without the last vertex.
 
     Such a split cuts a negative sum of q = weight / density − π(i)π(j). With the vertices in three
     groups, that sum is the sum of three tables, each for the sides of two groups. Floats only sift
-    here: the margin is far above what rounding can move them.
+    here: the margin is far above what rounding can move them. A false claim may leave all splits,
+    so they come some at a time.
     """
     size, running = weights.shape[1], pi.cumsum(1)
     # Every tree has this cost under the weights π(i)π(j), so it is that of a caterpillar.
@@ -133,14 +134,11 @@ def _sparse_splits(weights: Ints, pi: Any, claims: Ints) -> tuple[Ints, Ints]:
     # Most sides of b and c are dismissed even if a could choose its own for each of them apart.
     least = bc + ba.min(2)[:, :, None] + ca.min(2)[:, None, :]
     hopeful = np.flatnonzero(least < MARGIN)
-    found = [np.empty((2, 0), np.int64)]
     for first in range(0, len(hopeful), CHUNK >> 2 + last):
         claim, of_b, of_c = np.unravel_index(hopeful[first:][: CHUNK >> 2 + last], bc.shape)
         cut = ba[claim, of_b] + ca[claim, of_c]
         at, of_a = np.divmod(np.flatnonzero(cut < MARGIN - bc[claim, of_b, of_c, None]), 1 << last)
-        found.append(np.array([claim[at], of_a | of_b[at] << last | of_c[at] << middle]))
-    which, sides = np.hstack(found)
-    return which, sides
+        yield claim[at], of_a | of_b[at] << last | of_c[at] << middle
 
 
 class _Group:

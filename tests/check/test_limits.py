@@ -74,13 +74,37 @@ def test_lemmas_that_no_step_needs_are_not_checked(proof, cited, monkeypatch):
     assert (verdict.valid, verdict.bound) == (True, 1)
 
 
+def peak_on_one_lemma(graph, **lemma):
+    """The verdict on a single lemma with a far too high bound, and the memory that it took."""
+    header, arrays = opened(certificate_of(graph, threads=1, time_limit=1e-3)[1])
+    n = len(arrays["name_rank"])
+    own = {"size": [n], "vertices": range(n), "bound": [2**40], "scale": [1], "uses": [0, 1]}
+    own |= {"exact_size": [0], "subsets": [0], "rows": [0], "use_lemma": [0]}
+    own |= {"use_positions": range(n), "name_rank": arrays["name_rank"], "tree": arrays["tree"]}
+    own = {name: np.array(values) for name, values in (own | lemma).items()}
+    content = packed(header | {"rule": "sets", "bound": 1}, own)
+    tracemalloc.start()
+    verdict = milp.check_certificate(graph, content)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return verdict, peak
+
+
+def test_a_claim_that_leaves_every_split_open_takes_little_beside_the_table(monkeypatch):
+    monkeypatch.setattr(tables, "CHUNK", 2**14)
+    claim = {"subsets": [1], "subset_mask": [2**18 - 1], "subset_bound": [2**40]}
+    verdict, peak = peak_on_one_lemma("cycle:18", exact_size=[3], **claim)
+    assert "not ruled out" in verdict.reason and peak < 2 * (16 << 18)
+
+
 @pytest.mark.parametrize("seed", range(24))
 def test_sifting_loses_no_sparse_split(seed):
     n = 2 + seed % 12
     matrix = random_matrix(seed, n, "integer", 0.5).astype(int)
     pi = random_vertex_weights(seed, n, ("unit", "integer", "skewed")[seed // 2 % 3]).astype(int)
     claim = int(optimum(matrix, False, pi)) + 1
-    sides = set(tables._sparse_splits(matrix[None], pi[None] * 1.0, np.array([claim]))[1].tolist())
+    found = tables._sparse_splits(matrix[None], pi[None] * 1.0, np.array([claim]))
+    sides = {side for _, some in found for side in some.tolist()}
     for bits in itertools.product([False, True], repeat=n - 1):
         side = np.array([*bits, False])
         cut, one = int(matrix[side][:, ~side].sum()), int(pi[side].sum())
