@@ -64,7 +64,7 @@ class Choice(NamedTuple):
         """
         bounds = record.bounds
         if record.schedule.methods == (Relaxation,):
-            least = 1 if bounds.tree is None else LEAST_PATIENCE
+            least = MOST_PATIENCE / 2 if bounds.tree is None else LEAST_PATIENCE
             patience = USUAL_GAP * bounds.lower / max(1, cutoff - bounds.lower)
             self._plan(record, graph, 0, min(max(patience, least), MOST_PATIENCE))
 

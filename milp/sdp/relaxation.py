@@ -143,8 +143,9 @@ class SemidefiniteRelaxation:
 
 def _is_in_range(rows: Rows, y: Floats, factors: Floats, unit: float) -> bool:
     """Whether the exact bound stays within 64 bits. It is false for what is not a number."""
-    heaviest_row = np.add.reduceat(np.abs(INEQUALITIES.terms[:, 0]), INEQUALITIES.first[:-1])
-    of_rows = y.sum(dtype=float) * (heaviest_row + np.abs(INEQUALITIES.most)).max()
+    table = INEQUALITIES
+    magnitude = np.add.reduceat(np.abs(table.terms[:, 0]), table.first[:-1]) + np.abs(table.most)
+    of_rows = (magnitude.astype(float).take(rows.kind) * y).sum()
     of_factors = np.square(np.abs(factors).sum(2, dtype=float)).sum() / 2
     return bool((of_rows + of_factors) * unit < MAX_TOTAL)
 
