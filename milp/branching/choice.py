@@ -1,8 +1,8 @@
 """Which bounding method a set gets.
 
 The LP is cheap, and strong on sparse and clustered graphs. The semidefinite bound is stronger and
-dearer, and the tables are exact. Their work is known beforehand, so the method before each
-gets a share of that, in the hope of needing less. Sides keep their parent's semidefinite bound.
+dearer, and the tables are exact. Their work is known beforehand, so the method before each gets
+a share of that, in the hope of needing less. Sides keep their parent's semidefinite bound.
 """
 
 import math

@@ -112,7 +112,9 @@ class TripletPricing:
     def _note_rows(self, side: Flags, notes: Any, rows: Ints) -> None:
         """A row pays its multiplier times the least slack that its vertices' sides leave it."""
         by_vertex = np.ascontiguousarray(side.T).view(np.uint8)
-        bits = sum(by_vertex[self.earlier[p, rows]] * np.uint8(1 << p) for p in range(MAX_SIZE))
+        bits = by_vertex[self.earlier[0, rows]]
+        for place in range(1, MAX_SIZE):
+            bits += by_vertex[self.earlier[place, rows]] * np.uint8(1 << place)
         y, (lasts, firsts) = self.dual.y[rows], np.unique(self.last[rows], return_index=True)
         for last, (first, end) in zip(lasts, pairwise([*firsts, len(rows)]), strict=True):
             entry = self.first_entry[rows[first:end], None] + bits[first:end]

@@ -18,7 +18,8 @@ from milp.sdp.blas import blas_threads
 from milp.sdp.inequalities import INEQUALITIES, ORDER, Inequalities, Rows, column, pair
 
 ZERO, HALF, ONE = np.float32(0), np.float32(0.5), np.float32(1)
-ROWS, TRIPLES, WITNESSES = range(3)
+# The first two stages of a sweep.
+ROWS, TRIPLES = range(2)
 # An entry of L steps by its gradient over a mix of X's row sum and the squared lengths of columns.
 # These bound the curvature, and the step diverges if the first is below a half.
 ROW_SUM_SHARE, LENGTH_SHARE = np.float32(0.6), np.float32(0.35)
@@ -56,32 +57,33 @@ def ascend(rows: Rows, iterate: Iterate, sweeps: int, workers: Workers) -> int:
     coefficients = table.terms[:, 0].astype(np.float32)
     system = System(table, coefficients, first_row, first_term, np.empty(first_term[-1], np.uint32))
     if len(iterate.level) < LARGE:
-        _prepare(rows, system, iterate)
-        _sweep(system, iterate, ROWS, 3 * sweeps, 0, 1)
+        _prepare(rows, system, iterate, 0, 1)
+        _sweep(system, iterate, -1, 3 * sweeps, 0, 1)
     else:
         with blas_threads(1):
-            _prepare(rows, system, iterate)
-            for stage in range(3 * sweeps):
+            workers.map(partial(_prepare, rows, system, iterate))
+            for stage in range(-1, 3 * sweeps):
                 if not workers.halted:
                     workers.map(partial(_sweep, system, iterate, stage, stage + 1))
     return len(system.columns)
 
 
 @approximate_kernel
-def _prepare(rows: Rows, system: System, iterate: Iterate) -> None:
-    table, place, (n, pairs) = system.table, 0, iterate.level.shape
-    for r in range(len(rows.kind)):
-        for term in range(table.first[rows.kind[r]], table.first[rows.kind[r] + 1]):
-            system.columns[place] = column(table, term, rows.vertices, r, pairs)
-            place += 1
+def _prepare(rows: Rows, system: System, iterate: Iterate, worker: int, workers: int) -> None:
+    table, count, (n, pairs) = system.table, len(rows.kind), iterate.level.shape
+    for r in range(count * worker // workers, count * (worker + 1) // workers):
+        kind = rows.kind[r]
+        first, length = table.first[kind], table.first[kind + 1] - table.first[kind]
+        place = system.first_term[kind] + (r - system.first_row[kind]) * length
+        for t in range(length):
+            system.columns[place + t] = column(table, first + t, rows.vertices, r, pairs)
     square = np.empty((n, n), np.float32)
-    for k in range(n):
+    for k in range(n * worker // workers, n * (worker + 1) // workers):
         np.dot(iterate.factors[k].T, iterate.factors[k], square)
         for i in range(n):
             for j in range(i):
                 iterate.gram[k, pair(i, 0) + j] = square[i, j]
         _sort_columns(iterate.factors[k])
-    _meet_triples(iterate.level, 0, 1)
 
 
 @helper
@@ -114,17 +116,20 @@ def _inner(u: Floats, v: Floats) -> np.float32:
 def _sweep(
     system: System, iterate: Iterate, first: int, end: int, worker: int, workers: int
 ) -> None:
-    """One worker's share of the stages from `first` to before `end`, counted over all sweeps."""
+    """One worker's share of the stages from `first` to before `end`, counted over all sweeps.
+
+    The levels come without the triples' shifts, which stage −1 makes.
+    """
     n, rank = iterate.factors.shape[:2]
     square, gradient = np.empty((n, n), np.float32), np.empty((rank, n), np.float32)
     curvature = np.empty(n, np.float32)
     for stage in range(first, end):
         if stage % 3 == ROWS:
             _meet_rows(system, iterate.level.reshape(-1), iterate.y, worker, workers)
-        elif stage % 3 == TRIPLES:
+        elif stage % 3 == TRIPLES or stage < 0:
             _meet_triples(iterate.level, worker, workers)
         else:
-            for k in range(worker, n, workers):
+            for k in range(n * worker // workers, n * (worker + 1) // workers):
                 factor = iterate.factors[k]
                 _move_centres(iterate.level[k], iterate.centre[k], square)
                 np.dot(factor, square, gradient)
@@ -180,7 +185,9 @@ def _meet_order_rows(columns: Ints, level: Floats, y: Floats) -> None:
 
 @helper
 def _meet_triples(level: Floats, worker: int, workers: int) -> None:
-    for c in range(worker, len(level), workers):
+    # The triples below c number c³/6. Ranges, unlike turns, keep workers out of each other's cache.
+    first, end = (worker / workers) ** (1 / 3), ((worker + 1) / workers) ** (1 / 3)
+    for c in range(round(len(level) * first), round(len(level) * end)):
         for b in range(c):
             with_b, with_c = level[c, pair(b, 0) :], level[b, pair(c, 0) :]
             bc = np.uint64(pair(b, c))

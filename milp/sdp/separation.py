@@ -5,6 +5,8 @@ by hill climbing: a climb starts from an edge's fractional variable, and each mo
 vertex by the best of all. Values are rounded to 16 bits, so a move is a few vector operations.
 """
 
+from functools import partial
+
 import numpy as np
 
 from milp.core.arrays import Floats, Integer, Ints
@@ -38,7 +40,7 @@ def violated_rows(
     fractional = np.empty((values.size + 1, 3), np.uint8)
     fractional = fractional[: _round_values(values, matrix, lines, fractional)]
     seen = np.zeros(1 << (2**14 + values.size // 4).bit_length(), np.int32)
-    _note_rows(table, known, values, seen)
+    workers.map(partial(_note_rows, table, known, values, seen))
     shares = _shares_of_climbs(known.kind, len(table.size))
 
     def found_by(worker: int, count: int) -> Rows:
@@ -79,10 +81,12 @@ def _round_values(values: Floats, matrix: Ints, lines: Ints, fractional: Ints) -
 
 
 @kernel
-def _note_rows(table: Inequalities, rows: Rows, values: Floats, seen: Ints) -> None:
+def _note_rows(
+    table: Inequalities, rows: Rows, values: Floats, seen: Ints, worker: int, workers: int
+) -> None:
     """Only rows that are still violated can be found again."""
     flat, pairs = values.reshape(-1), values.shape[1]
-    for r in range(len(rows.kind)):
+    for r in range(len(rows.kind) * worker // workers, len(rows.kind) * (worker + 1) // workers):
         kind = rows.kind[r]
         excess = -float(table.most[kind])
         for term in range(table.first[kind], table.first[kind + 1]):

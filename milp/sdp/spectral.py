@@ -38,14 +38,11 @@ def expected_seconds(problem: Problem) -> float:
 def raise_spectral_bound(run: Run, threads: int = 1) -> None:
     """One step that cannot be cut short, so it is passed over unless the time left allows it."""
     problem = run.problem
-    if run.over or expected_seconds(problem) >= min(run.seconds_left, 1e9):
+    if run.over or expected_seconds(problem) >= run.seconds_left:
         return
     matrix = problem.matrix()
-    # The cost on a complete graph is the same for every tree, so the least weight does not matter.
-    least = matrix[~np.eye(problem.n, dtype=bool)].min()
-    exponent = (
-        DEGREE_BITS - (int(np.abs(matrix).sum(1).max()) + problem.n * abs(int(least))).bit_length()
-    )
+    shifted_degree = int(np.abs(matrix).sum(1).max()) - problem.n * int(matrix.min())
+    exponent = DEGREE_BITS - shifted_degree.bit_length()
     scaled = matrix << exponent if exponent >= 0 else matrix >> -exponent
     with blas_threads(threads):
         factor = _clipping_factor(scaled)
@@ -61,6 +58,7 @@ def _clipping_factor(matrix: Ints) -> Ints:
     """All rows but the last of F. The eigenvalues are those of the normalized Laplacian."""
     n = len(matrix)
     weights = matrix.astype(np.float32)
+    # A complete graph costs the same for every tree, so the least weight may as well be 0.
     weights -= weights[~np.eye(n, dtype=bool)].min()
     np.fill_diagonal(weights, 0)
     degree = weights.sum(1)
@@ -76,7 +74,6 @@ def _clipping_factor(matrix: Ints) -> Ints:
 
 
 def _clipped_bound(weights: Floats, values: Floats, vectors: Floats, level: float) -> int:
-
     smoothed = (weights + vectors * np.maximum(values - level, 0) @ vectors.T).astype(np.int64)
     return _triple_bound(smoothed, ALONE)
 
