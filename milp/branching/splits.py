@@ -42,7 +42,8 @@ def list_splits(
     """
     n, m = len(graph.degree), len(graph.weights)
     rules = rules_of(graph.matrix, graph.vertex_weights, cutoff)
-    room = (cutoff - 1) * lemma.scale - lemma.value + 1
+    # A light side may be asked for far more than it can cost. No price comes near this limit.
+    room = min((cutoff - 1) * lemma.scale - lemma.value + 1, 2**63 - 1)
     capacity = min(limit // STEPS_PER_SPLIT + 16, MAX_SPLITS)
     found = Listing(np.empty((capacity, n), np.int8), *np.empty((2, capacity), np.int64))
     path = Path(

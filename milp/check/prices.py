@@ -12,6 +12,9 @@ from milp.check.duals import Dual, added_terms, allowances
 from milp.check.facts import VertexSet
 from milp.check.inequalities import MAX_SIZE, table
 
+# A vertex's terms are counted in a table of its edges by their rows, of up to this many cells.
+MAX_CELLS = 2**22
+
 
 class EdgePricing:
     """The terms of the dual that giving a side to each vertex decides.
@@ -45,13 +48,13 @@ class EdgePricing:
         e, k = self.edge[self.negatives_of[v]], self.witness[self.negatives_of[v]]
         apart = (side[:, self.tails[e]] != side[:, k]) & (side[:, self.heads[e]] != side[:, k])
         paid -= apart @ self.dual.reduced[e, k]
-        if len(self.terms_of[v]):
-            paid += self._slack(notes, is_cut, v)
+        terms, step = self.terms_of[v], MAX_CELLS // max(1, len(edges))
+        for first in range(0, len(terms), step):
+            paid += self._slack(notes, is_cut, edges, terms[first : first + step])
         return paid
 
-    def _slack(self, excess: Any, is_cut: Flags, v: int) -> Ints:
-        """Count the terms on v's cut edges into their rows, and price those past the allowance."""
-        edges, terms = self.edges_of[v], self.terms_of[v]
+    def _slack(self, excess: Any, is_cut: Flags, edges: Ints, terms: Ints) -> Ints:
+        """Count the terms on cut edges into their rows, and price those past the allowance."""
         rows, column = np.unique(self.term_row[terms], return_inverse=True)
         terms_on = np.zeros((len(edges), len(rows)), np.float32)
         np.add.at(terms_on, (self.term_edge[terms] - edges[0], column), np.float32(1))

@@ -30,6 +30,8 @@ COLUMNS, IDLE = 4, 0.01
 # Rounds end when PATIENCE times the gain of the last WINDOW would not reach the cutoff.
 WINDOW, PATIENCE = 2, 5
 COLD_WINDOW, COLD_PATIENCE = 8, 60
+# A cutoff further off than this share of the bound counts as only that far.
+FAR, COLD_FAR = 0.05, 0.004
 # The checker's limit on the multipliers, with a margin for floats.
 MAX_TOTAL = 2**59.9
 
@@ -78,9 +80,10 @@ class SemidefiniteRelaxation:
         window, patience = (COLD_WINDOW, COLD_PATIENCE) if self._cold else (WINDOW, PATIENCE)
         if self.lemma.bound >= cutoff or len(self._history) <= window + 1:
             return self.lemma.bound < cutoff
-        # The bound rounds up. A far cutoff may only mean a poor tree, so it counts as a nearer one.
+        # The bound rounds up. Where the gap is wide, these rounds gain more than branching would.
         best = self.lemma.value
-        left = min((cutoff - 0.95) * self.lemma.scale - best, abs(best) / 20)
+        left = (cutoff - 0.95) * self.lemma.scale - best
+        left = min(left, abs(best) * (COLD_FAR if self._cold else FAR))
         return (self._history[-1] - self._history[-1 - window]) * patience > left
 
     def improve(self, cutoff: int) -> None:
