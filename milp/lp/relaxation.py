@@ -25,7 +25,7 @@ FIRST_Z = 0.3
 # Rounds end when PATIENCE times the gain of the last WINDOW would not reach the cutoff.
 WINDOW, PATIENCE = 2, 6
 # From cold, patience grows with the gap: branching soon closes a small one, and never a wide one.
-COLD_WINDOW, LEAST_PATIENCE, PATIENCE_PER_GAP = 3, 3, 1000
+COLD_WINDOW, LEAST_PATIENCE, PATIENCE_PER_GAP = 3, 3, 2000
 # It never ends before this many rounds, nor a large set before its long rows have come.
 COLD_ROUNDS, VERTICES_PER_ROUND = 13, 12
 # Below this much work in a round, sharing it among threads costs time.

@@ -15,8 +15,10 @@ from milp.subsets import intervals, table
 SLOW_LP_SIZE = 240
 # From this size on a component is solved apart, by the method that its time allows.
 LARGE_SIZE = 320
-# The shares of the LP's time that precede it: for annealing, or for the LP of paths and cycles.
-ANNEALING_SHARE, PACKING_SHARE = 0.2, 0.3
+# The LP of paths and cycles rises sooner, so it comes first, for this share of the time at most.
+PACKING_SHARE, LONGEST_PACKING = 0.4, 60.0
+# The search's LP only overtakes it with this many times its expected seconds.
+OVERTAKING = 3
 # Each thread after the first speeds the LP by this much, since only separation is shared.
 THREAD_GAIN = 0.4
 
@@ -52,9 +54,9 @@ def _solve_components(run: Run, components: Components | None) -> None:
     intervals.solve(run)
     if not run.over and components and exact.fitting(components).all():
         size, seconds = components.sizes.max(), _lp_seconds(components, run.options.threads)
-        if size < LARGE_SIZE or seconds < run.seconds_left:
+        if size < LARGE_SIZE or OVERTAKING * seconds < run.seconds_left:
             if size >= SLOW_LP_SIZE:
-                _precede_search(run, seconds * (size >= LARGE_SIZE))
+                _precede_search(run, size)
             if not run.over:
                 exact.search(run, components, table.QUICK_SIZE, table.MAX_SIZE)
     if not run.over:
@@ -66,13 +68,11 @@ def _lp_seconds(components: Components, threads: int) -> float:
     return float(alone) / (1 + THREAD_GAIN * min(threads - 1, 3))
 
 
-def _precede_search(run: Run, lp_seconds: float) -> None:
-    """A good tree, and bounds to fall back on: the better ones if the LP may not get far."""
+def _precede_search(run: Run, size: int) -> None:
+    """A good tree, and bounds to fall back on."""
     from milp.methods.heuristic import Anytime
 
     anytime = Anytime(run)
     anytime.start()
-    if 3 * lp_seconds > run.seconds_left:
-        anytime.pack(PACKING_SHARE * lp_seconds)
-    else:
-        anytime.anneal(ANNEALING_SHARE * lp_seconds)
+    if size >= LARGE_SIZE:
+        anytime.pack(min(PACKING_SHARE * run.seconds_left, LONGEST_PACKING))

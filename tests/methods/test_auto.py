@@ -36,3 +36,12 @@ def test_pooled_witnesses_certify_more_than_flows_can(monkeypatch, weights):
     options = {"method": "heuristic", "gap": 0.13, "time_limit": 120, "vertex_weights": weights}
     result = milp.certify(graph, **options)
     assert (result.stop_reason, result.evidence) == ("gap", "checked certificate")
+
+
+@pytest.mark.parametrize(("seconds", "searched"), [(1e-3, True), (1e6, False)])
+def test_a_large_component_is_searched_only_if_there_is_time(monkeypatch, seconds, searched):
+    monkeypatch.setattr("milp.methods.auto.LARGE_SIZE", 30)
+    monkeypatch.setattr("milp.methods.auto._lp_seconds", lambda *_: seconds)
+    result = milp.solve("karate", gap=0.1, time_limit=120)
+    assert ("sets" in result.details) == searched
+    assert result.bound <= 853 <= result.cost
