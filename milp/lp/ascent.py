@@ -77,8 +77,8 @@ def _prepare(
         curvature = np.float32(1e-9)
         for t in terms_of(rows.start, r):
             a, b, k = unpack(rows.term[t])
-            e = np.uint32(edge[a, b])
-            column, size = np.uint32(e * n + k), sizes[e, k]
+            own = np.uint32(edge[a, b])
+            column, size = np.uint32(own * n + k), sizes[own, k]
             system.column[place], system.step_size[place] = column, size
             # A term listed c times counts c² = 1 + 3 + ... + (2c − 1) times.
             curvature += size * (listed[column] + listed[column] + ONE)

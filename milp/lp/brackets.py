@@ -19,9 +19,9 @@ from milp.runtime.vectors import aligned
 
 
 class Transfers(NamedTuple):
-    """The neighbours `vertex[k, :count[k]]` may stand in for k. `edge` has the edges to them."""
+    """The neighbours `vertex[k, :choices[k]]` may stand in for k, by the edges in `edge`."""
 
-    count: Ints
+    choices: Ints
     vertex: Ints
     edge: Ints
 
@@ -51,14 +51,14 @@ def blank_brackets(n: int) -> Brackets:
 @helper
 def fill_brackets(metric: Metric, transfers: Transfers, k: int, brackets: Brackets) -> None:
     (low, high, to_witness), distance, across = brackets, metric.distance, metric.across
-    n, width = len(transfers.count), len(low)
+    n, width = len(transfers.choices), len(low)
     # For now `high` holds the plain d(a, k; b), whose rows lie far apart in the table.
     for b in range(n):
         for a in range(0, width, WIDTH):
             store(high, (b, a), load(distance, (b, k, a)))
             store(to_witness, (b, a), load(high, (b, a)))
     for b in range(n):
-        for choice in range(transfers.count[b]):
+        for choice in range(transfers.choices[b]):
             c, e = transfers.vertex[b, choice], transfers.edge[b, choice]
             hop_under_k = across[e, k]
             for a in range(0, width, WIDTH):
@@ -73,7 +73,7 @@ def fill_brackets(metric: Metric, transfers: Transfers, k: int, brackets: Bracke
         for b in range(0, width, WIDTH):
             store(high, (a, b), minus(plus(load(high, (a, b)), load(to_witness, (a, b))), UNIT))
             store(low, (a, b), load(distance, (k, a, b)))
-        for choice in range(transfers.count[k]):
+        for choice in range(transfers.choices[k]):
             c, e = transfers.vertex[k, choice], transfers.edge[k, choice]
             hop_under_a = across[e, a]
             for b in range(0, width, WIDTH):

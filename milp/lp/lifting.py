@@ -45,7 +45,8 @@ def lift(
     while place < used and rows.start[count] + MAX_TERMS <= len(term):
         family, least = family_and_least(candidates[place])
         place += 1
-        first = end = np.int64(rows.start[count])
+        first = np.int64(rows.start[count])
+        end: Integer = first
         full = first + MAX_TERMS
         while candidates[place] != END:
             i, j, k = unpack(candidates[place])
@@ -65,11 +66,13 @@ def lift(
 
 
 @inlined
-def _best_witness(metric: Metric, transfers: Transfers, i: int, j: int, k: int) -> tuple[int, int]:
+def _best_witness(
+    metric: Metric, transfers: Transfers, i: int, j: int, k: int
+) -> tuple[Integer, int]:
     """The c, k or its neighbour, and the end, i or j, of the least d(i, j; c) + d(c, k; end)."""
     distance, across = metric.distance, metric.across
-    best, nearer, shortest = k, i, np.int64(distance[k, j, i])
-    for choice in range(transfers.count[k]):
+    best, nearer, shortest = np.int64(k), i, np.int64(distance[k, j, i])
+    for choice in range(transfers.choices[k]):
         c, e = transfers.vertex[k, choice], transfers.edge[k, choice]
         length = np.int64(distance[c, j, i]) + min(across[e, i], across[e, j])
         if length < shortest:
@@ -79,8 +82,15 @@ def _best_witness(metric: Metric, transfers: Transfers, i: int, j: int, k: int) 
 
 @inlined
 def _walk(
-    metric: Metric, here: int, target: int, k: int, mark: int, term: Ints, end: int, full: int
-) -> int:
+    metric: Metric,
+    here: Integer,
+    target: int,
+    k: Integer,
+    mark: int,
+    term: Ints,
+    end: Integer,
+    full: Integer,
+) -> Integer:
     """Append a shortest walk under witness k. Returns the new end, which is `full` if cut short."""
     while here != target and end < full:
         step = _next_vertex(metric, here, target, k)
@@ -91,7 +101,7 @@ def _walk(
 
 
 @inlined
-def _next_vertex(metric: Metric, here: int, target: int, k: int) -> int:
+def _next_vertex(metric: Metric, here: Integer, target: int, k: Integer) -> Integer:
     """A neighbour on a shortest walk: length(here, step) + d(step, target) = d(here, target)."""
     first, head, edge, edge_between, length, _, distance = metric
     v, goal, witness = np.uint32(here), np.uint32(target), np.uint32(k)

@@ -85,7 +85,7 @@ class Separation:
         self._quota = int(TERMS_PER_VERTEX * n + TERMS_PER_EDGE * m)
         terms = -(-n // workers.count) * self._quota + MAX_TERMS
         self._spaces = [_workspace(n, terms) for _ in range(workers.count)]
-        self._order = LOTS[:n].argsort(kind="stable").astype(np.uint32)
+        self._order = LOTS[:n].argsort(kind="stable")
         self._round = self.work = 0
 
     def extended(self, rows: Rows, z: Floats, cold: bool) -> Rows:
@@ -148,7 +148,7 @@ def _find_rows(
         allowed += this.quota
         opening = this.number * 7919 + k * 31
         for place in range(n):
-            a = np.int64(this.order[(opening + place) % n])
+            a = this.order[(opening + place) % n]
             if rows.start[count] >= allowed:
                 break
             if a == k:

@@ -74,7 +74,7 @@ def find_star(
 @inlined
 def _choose_rays(low: Ints, high: Ints, chosen: int, ray: Ints, gain: Ints) -> tuple[int, Integer]:
     """Greedily fill in `ray`. The number of rays, and the star's violation."""
-    rays, violation, most = 0, -UNIT, np.int64(gain[chosen])
+    rays, violation, most = 0, np.int64(-UNIT), np.int64(gain[chosen])
     while rays < MAX_RAYS and most > (UNDECIDED if rays >= MIN_RAYS else 0):
         violation += most
         ray[rays] = chosen
