@@ -26,6 +26,8 @@ TABLE_SHARE, SEMIDEFINITE_SHARE = 0.4, 0.15
 SEMIDEFINITE_WORK, SEMIDEFINITE_SIZE = 8000, 25
 # The LP's branching gets this much besides, in which it finishes most small graphs.
 LEAST_WAIT = 3 * 10**8
+# On large sets the share stops at this, so that the semidefinite bound has time within a minute.
+LONGEST_WAIT = 4 * 10**9
 # Below this mean degree it is slower to converge and adds less, so the LP gets longer: by the
 # ratio of the degrees, once for every so many vertices.
 SPARSE_DEGREE, SPARSE_SIZE = 6, 14
@@ -100,10 +102,10 @@ class Choice(NamedTuple):
             waits[TwinTable] = TABLE_SHARE * twins.expected_work(label)
         if SEMIDEFINITE_SIZE <= n <= inequalities.MAX_VERTICES:
             sparsity = max(1, SPARSE_DEGREE * n / np.count_nonzero(graph.matrix))
-            work = SEMIDEFINITE_WORK * n**3 * sparsity ** (n / SPARSE_SIZE)
+            usual = min(SEMIDEFINITE_SHARE * SEMIDEFINITE_WORK * n**3, LONGEST_WAIT)
             if SemidefiniteRelaxation not in schedule.methods:
-                wait = SEMIDEFINITE_SHARE * patience * work + LEAST_WAIT * min(1, patience)
-                waits[SemidefiniteRelaxation] = wait
+                wait = usual * patience * sparsity ** (n / SPARSE_SIZE)
+                waits[SemidefiniteRelaxation] = wait + LEAST_WAIT * min(1, patience)
         if min(waits.values(), default=math.inf) < math.inf:
             schedule.successor = min(waits, key=waits.__getitem__)
             schedule.allowance = since + waits[schedule.successor]
