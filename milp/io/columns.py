@@ -14,7 +14,7 @@ from milp.io.numbers import TRUTH, is_missing, is_number
 SAMPLE = 1000
 _ID_TITLE = re.compile(r"(?i:|id|index|unnamed\W*\d*|.*[\W_]id)|.*[a-z]I[dD]")
 # YYYY, YYYYMM, YYYYMMDD, and the seconds from 1970 to between 1985 and 2065 or their thousandths.
-_TIMES = [(1900, 2100), (190001, 210012), (19000101, 21001231)]
+_TIMES: list[tuple[float, float]] = [(1900, 2100), (190001, 210012), (19000101, 21001231)]
 _TIMES += [(5e8 * 1e3**k, 3e9 * 1e3**k) for k in range(4)]
 
 

@@ -6,11 +6,14 @@ from milp.blocks import solving as blocks
 from milp.branching import exact
 from milp.core.arrays import Ints
 from milp.graphs.components import Components
+from milp.graphs.subgraph import subgraph_of
 from milp.lp.relaxation import expected_seconds
 from milp.methods import method_named
 from milp.runtime.run import Run
 from milp.subsets import intervals, table
 
+# Up to this size, setting up the search takes longer than one table of the whole graph.
+TINY_SIZE = 11
 # From this size on the search's LP takes a second to say much, so quicker bounds come first.
 SLOW_LP_SIZE = 240
 # From this size on a component is solved apart, by the method that its time allows.
@@ -24,6 +27,10 @@ THREAD_GAIN = 0.4
 
 
 def solve(run: Run) -> None:
+    problem = run.problem
+    if 2 < problem.n <= TINY_SIZE and problem.can_shift and not (run.options.certify or run.over):
+        _solve_by_table(run)
+        return
     blocks.solve(run)
     if run.over:
         return
@@ -34,6 +41,17 @@ def solve(run: Run) -> None:
         solve_parts(run, label, _solve_part)
     else:
         _solve_components(run, components)
+
+
+def _solve_by_table(run: Run) -> None:
+    problem = run.problem.nonnegative()
+    subsets = table.SubsetTable(subgraph_of(problem.matrix(), problem.vertex_weights))
+    subsets.improve(run.cost - problem.offset + 1)
+    optimum, tree = problem.offset + subsets.lemma.bound, subsets.tree
+    assert tree is not None
+    run.offer_tree(tree, optimum)
+    run.raise_bound(optimum)
+    run.details["root_bound"] = run.history[-1].bound
 
 
 def _parts(components: Components) -> Ints:

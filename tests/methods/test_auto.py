@@ -2,6 +2,7 @@
 
 import networkx as nx
 import pytest
+from oracles import optimum, random_matrix
 
 import milp
 from milp.branching import exact
@@ -45,3 +46,14 @@ def test_a_large_component_is_searched_only_if_there_is_time(monkeypatch, second
     result = milp.solve("karate", gap=0.1, time_limit=120)
     assert ("sets" in result.details) == searched
     assert result.bound <= 853 <= result.cost
+
+
+@pytest.mark.parametrize("maximize", [False, True])
+@pytest.mark.parametrize("density", [0.15, 0.6])
+def test_a_tiny_graph_is_solved_by_one_table(monkeypatch, maximize, density):
+    monkeypatch.setattr(exact, "search", lambda *_: pytest.fail("the search was set up"))
+    for n in range(3, 10):
+        matrix = random_matrix(n, n, density=density)
+        weights = [1 + vertex * n % 4 for vertex in range(n)]
+        result = milp.solve(matrix, maximize=maximize, vertex_weights=weights)
+        assert (result.status, result.cost) == ("optimal", optimum(matrix, maximize, weights))
