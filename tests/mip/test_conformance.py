@@ -106,6 +106,14 @@ def test_near_ties_among_huge_integers_are_settled_exactly(model, solver, plain)
     assert (result.cost, result.bound) == (oracles.optimum(matrix),) * 2
 
 
+@pytest.mark.parametrize("solver", SOLVERS)
+def test_costs_that_are_nearly_multiples_of_a_large_number_hide_no_better_tree(solver):
+    star = np.zeros((4, 4))
+    star[0, 1:] = star[1:, 0] = 10**12 + np.array([4, 4, 1])
+    result = solved(star, "sparse", solver, warm_start=False, start="(0,((1,3),2));")
+    assert (result.cost, result.bound) == (oracles.optimum(star),) * 2
+
+
 def test_optional_rows_keep_a_small_model_within_gurobis_licence():
     matrix = oracles.random_matrix(525, 9, "unweighted", 0.6)
     assert_optimal(solved(matrix, "sparse", "gurobi", warm_start=False), matrix)

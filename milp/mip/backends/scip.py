@@ -58,9 +58,11 @@ def solve(task: Task, listener: Listener) -> bool:
         return [model.getSolVal(solution, variable) for variable in x]
 
     def poll(*_: Any) -> None:
-        if model.getStage() == pyscipopt.SCIP_STAGE.SOLVING:
+        stage = model.getStage()
+        if stage == pyscipopt.SCIP_STAGE.SOLVING:
             objective.progress(model.getDualbound(), model.getNTotalNodes())
-        if listener.stopped():
+        # SCIP takes a request to stop in that stage for an error.
+        if listener.stopped() and stage != pyscipopt.SCIP_STAGE.INITSOLVE:
             model.interruptSolve()
 
     def found(*_: Any) -> None:
@@ -86,13 +88,16 @@ def solve(task: Task, listener: Listener) -> bool:
 
 def _configure(model: Any, task: Task, objective: Objective) -> None:
     model.setParams({"misc/catchctrlc": False, "randomization/randomseedshift": task.seed})
-    if objective.cutoff is not None:
-        model.setObjlimit(objective.cutoff)
     if not task.plain:
         # With a good cutoff at hand, these cost more than they save.
         model.setHeuristics(pyscipopt.SCIP_PARAMSETTING.OFF)
         model.setSeparating(pyscipopt.SCIP_PARAMSETTING.OFF)
     model.setParams({**task.parameters, **(_FOR_LAZY_ROWS if task.missing_rows else {})})
+    if objective.cutoff is not None:
+        model.setObjlimit(objective.cutoff)
+        # Where costs are nearly multiples of a large number, SCIP would divide them by it. The
+        # cutoff's margin would then be within its tolerance, and it would drop better solutions.
+        model.setParam("misc/scaleobj", False)
 
 
 def _add_row(model: Any, x: list[Any], row: ListedRow) -> None:
