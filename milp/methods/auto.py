@@ -16,6 +16,8 @@ from milp.subsets import intervals, table
 TINY_SIZE = 11
 # From this size on the search's LP takes a second to say much, so quicker bounds come first.
 SLOW_LP_SIZE = 240
+# So they do on smaller graphs with this many edges to a vertex, where the spectral bound may lead.
+DENSE_SIZE, DENSE_EDGES = 100, 8
 # From this size on a component is solved apart, by the method that its time allows.
 LARGE_SIZE = 320
 # The LP of paths and cycles rises sooner, so it comes first, for this share of the time at most.
@@ -73,7 +75,8 @@ def _solve_components(run: Run, components: Components | None) -> None:
     if not run.over and components and exact.fitting(components).all():
         size, seconds = components.sizes.max(), _lp_seconds(components, run.options.threads)
         if size < LARGE_SIZE or OVERTAKING * seconds < run.seconds_left:
-            if size >= SLOW_LP_SIZE:
+            dense = components.problem.m >= DENSE_EDGES * components.problem.n
+            if size >= (DENSE_SIZE if dense else SLOW_LP_SIZE):
                 _precede_search(run, size)
             if not run.over:
                 exact.search(run, components, table.QUICK_SIZE, table.MAX_SIZE)
