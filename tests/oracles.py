@@ -154,11 +154,13 @@ def plain_cost(matrix, parent, vertex_weights=None):
 @cache
 def points_of_all_trees(n):
     """z[a, b, k, tree] is 1 if k lies under the ancestor of a and b."""
-    points = []
-    for parent in all_trees(n):
-        z = np.ones((n, n, n), np.int8)
-        for cluster in reversed(clusters_of(parent, n)[n:]):
-            inside = np.isin(np.arange(n), list(cluster))
-            z[np.outer(inside, inside)] = inside
-        points.append(z)
-    return np.stack(points, -1)
+    parents = np.array(list(all_trees(n))).T
+    trees = np.arange(parents.shape[1])
+    below = np.zeros((2 * n - 1, n, len(trees)), bool)
+    below[np.arange(n), np.arange(n)] = True
+    for node, above in enumerate(parents[:-1]):
+        below[above, :, trees] |= below[node].T
+    z = np.ones((n, n, n, len(trees)), np.int8)
+    for cluster in below[n:]:
+        z[(cluster[:, None] & cluster)[:, :, None] & ~cluster] = 0
+    return z

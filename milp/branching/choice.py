@@ -38,10 +38,14 @@ LEAST_GAIN = 0.1
 
 
 class Choice(NamedTuple):
-    """Sets of up to `table_size` vertices are tabled, and up to `table_limit` where that pays."""
+    """Sets of up to `table_size` vertices are tabled, and up to `table_limit` where that pays.
+
+    A semidefinite bound that could not get far with the run's `most_work` is not begun.
+    """
 
     table_size: int
     table_limit: int
+    most_work: float = math.inf
 
     def method_for(self, record: Record, parents_method: Method | None) -> Method:
         """Asked before each step on a set. A new answer ends the branching of the last."""
@@ -100,7 +104,8 @@ class Choice(NamedTuple):
             waits[SubsetTable] = TABLE_SHARE * (WORK_PER_SUBSET << n) * _share_unlike(label) ** 0.5
         if n > QUICK_SIZE:
             waits[TwinTable] = TABLE_SHARE * twins.expected_work(label)
-        if SEMIDEFINITE_SIZE <= n <= inequalities.MAX_VERTICES:
+        in_time = SEMIDEFINITE_WORK * n**3 < self.most_work
+        if in_time and SEMIDEFINITE_SIZE <= n <= inequalities.MAX_VERTICES:
             sparsity = max(1, SPARSE_DEGREE * n / np.count_nonzero(graph.matrix))
             usual = min(SEMIDEFINITE_SHARE * SEMIDEFINITE_WORK * n**3, LONGEST_WAIT)
             if SemidefiniteRelaxation not in schedule.methods:

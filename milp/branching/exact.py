@@ -1,5 +1,6 @@
 """What the exact methods have in common: a first tree, then the search on the components."""
 
+import math
 from fractions import Fraction
 from functools import cache, partial
 
@@ -40,7 +41,10 @@ def search(run: Run, components: Components, table_size: int, table_limit: int) 
     if anneal:
         quick_tree(run, FIRST_TREE_SHARE)
     improve = partial(improve_once, run) if anneal else None
-    prepared = Search(run, components, Choice(table_size, table_limit), improve)
+    # Work is counted in about nanoseconds. A checkpoint may be given any amount of it later.
+    seconds = math.inf if run.checkpoint else run.options.time_limit * run.options.threads
+    choice = Choice(table_size, table_limit, 1e9 * seconds)
+    prepared = Search(run, components, choice, improve)
     if cache_was_cold.is_set():
         _compile_the_rest()
     prepared.solve()

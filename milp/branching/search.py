@@ -133,7 +133,7 @@ class Search:
         if annealing is None or self._attempting >= self._threads.count:
             return None
         # The largest component is the last to be bounded.
-        bounding = bool(self._open) and not self._open[-1].step
+        bounding = any(not last.step or last.record.schedule.unfinished for last in self._open[-1:])
         if dispatcher.has_room and dispatcher.finished == self._blocked_at:
             now = self._run.seconds
             self._idle_since = min(self._idle_since, now)

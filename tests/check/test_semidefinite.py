@@ -64,6 +64,12 @@ def claim_more(header, arrays):
     arrays["bound"][-1] += 1
 
 
+def unsort_kinds(_, arrays):
+    counts = arrays["triplet_rows"]
+    end = counts[: counts.argmax() + 1].sum()
+    arrays["triplet_kind"][end - 2 : end] = 1, 0
+
+
 FORGERIES = {
     "not ruled out": claim_more,
     "a rank is out of range": lambda _, arrays: arrays["rank"].put(-1, 10),
@@ -71,7 +77,7 @@ FORGERIES = {
     "a factor is out of range": lambda _, arrays: arrays["factor"].put(-1, -(2**63)),
     "a number of rows": lambda _, arrays: arrays["triplet_rows"].put(-1, 10**12),
     "a kind of row": lambda _, arrays: arrays["triplet_kind"].put(-1, 99),
-    "not sorted": lambda _, arrays: arrays["triplet_kind"].put([-2, -1], [1, 0]),
+    "not sorted": unsort_kinds,
     "a vertex of a row": lambda _, arrays: last_row(arrays).put(1, 256),
     "repeats a vertex": lambda _, arrays: last_row(arrays).put(1, last_row(arrays)[2]),
     "a multiplier is out of range": lambda _, arrays: arrays["triplet_root"].put(-1, 2**30 - 1),

@@ -45,7 +45,7 @@ def test_every_output_and_scoring_them(folder, capsys):
     for name in names[:3]:
         assert main(["score", "in.csv", name, "--json"]) == 0
         scored = json.loads(capsys.readouterr().out)
-        assert scored == {"n": 4, "m": 3, "total_weight": 7, "cost": 16}
+        assert [scored[key] for key in ("n", "m", "total_weight", "cost")] == [4, 3, 7, 16]
 
 
 def test_clusters_from_standard_input_to_standard_output(folder, capsys, monkeypatch):
