@@ -114,6 +114,15 @@ def test_costs_that_are_nearly_multiples_of_a_large_number_hide_no_better_tree(s
     assert (result.cost, result.bound) == (oracles.optimum(star),) * 2
 
 
+def test_gurobi_finds_a_tree_just_below_the_cutoff_among_large_costs():
+    matrix = np.zeros((6, 6))
+    edges = [0, 0, 0, 1, 1, 2, 3, 3], [2, 3, 5, 3, 4, 5, 4, 5]
+    matrix[edges] = 10**11 + np.array([1, 0, 0, 3, 4, 4, 1, 4])
+    options = {"plain": True, "start": "(((3,1),5),((0,4),2));"}
+    result = solved(matrix + matrix.T, "triplet", "gurobi", **options)
+    assert (result.cost, result.bound) == (oracles.optimum(matrix + matrix.T),) * 2
+
+
 def test_optional_rows_keep_a_small_model_within_gurobis_licence():
     matrix = oracles.random_matrix(525, 9, "unweighted", 0.6)
     assert_optimal(solved(matrix, "sparse", "gurobi", warm_start=False), matrix)

@@ -14,6 +14,8 @@ gurobipy = require("gurobipy", extra="gurobi")
 GRB = gurobipy.GRB
 
 TRUSTED_BITS = 28
+# Given a cutoff and large costs that are nearly equal, Gurobi 14 has missed solutions below it.
+MOST_COST_WITH_CUTOFF = 2**20
 ROLES = Roles(
     relative_gap="MIPGap",
     absolute_gap="MIPGapAbs",
@@ -83,13 +85,14 @@ class _Callback:
 
 
 def _settings(task: Task, objective: Objective) -> dict[str, Any]:
+    small = np.abs(task.model.costs).sum() <= MOST_COST_WITH_CUTOFF
     return {
         "OutputFlag": int(task.log),
         "Threads": task.threads,
         "Seed": task.seed % GRB.MAXINT,
         "MIPGap": 0,
         "MIPGapAbs": 0,
-        **({} if objective.cutoff is None else {"Cutoff": objective.cutoff}),
+        **({"Cutoff": objective.cutoff} if small and objective.cutoff is not None else {}),
         **({} if task.plain else _TUNED),
         **task.parameters,
         **({"LazyConstraints": 1} if task.missing_rows else {}),
