@@ -9,6 +9,7 @@ from shapes import SHAPES, shuffled
 from milp.branching.splits import list_splits
 from milp.graphs.subgraph import subgraph_of
 from milp.lp.relaxation import Relaxation
+from milp.sdp.relaxation import SemidefiniteRelaxation
 
 
 def listed(matrix, vertex_weights, cutoff, share=(0, 1)):
@@ -45,3 +46,11 @@ def test_the_rules_leave_an_optimal_root(shape, kind):
         assert min(totals) == best
         tried += 1
     assert tried >= 5
+
+
+def test_a_cutoff_far_above_any_cost_lists_the_splits_that_a_nearer_one_does():
+    """A light side of a heavy set gets one, and times the scale it is past 64 bits."""
+    graph = subgraph_of(random_matrix(1, 6, "integer", 1.0).astype(np.int64), np.ones(6, np.int64))
+    lemma, halt = SemidefiniteRelaxation(graph).lemma, np.zeros(1, np.uint8)
+    near, far = (list_splits(graph, lemma, cutoff, 10**6, halt)[0] for cutoff in (10**4, 2**56))
+    assert len(near.side) and np.array_equal(near.side, far.side)

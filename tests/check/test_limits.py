@@ -7,10 +7,10 @@ import tracemalloc
 import numpy as np
 import pytest
 from forging import certificate_of, opened, verdict_on
-from oracles import optimum, random_matrix, random_vertex_weights
+from oracles import instance_of, optimum, random_matrix, random_vertex_weights
 
 import milp
-from milp.check import container, tables
+from milp.check import container, prices, tables
 from milp.check.facts import VertexSet, complete_cost
 from milp.io.certificate import packed
 
@@ -95,6 +95,18 @@ def test_a_claim_that_leaves_every_split_open_takes_little_beside_the_table(monk
     claim = {"subsets": [1], "subset_mask": [2**18 - 1], "subset_bound": [2**40]}
     verdict, peak = peak_on_one_lemma("cycle:18", exact_size=[3], **claim)
     assert "not ruled out" in verdict.reason and peak < 2 * (16 << 18)
+
+
+def test_many_rows_at_a_hub_take_no_cell_for_each_row_and_edge(monkeypatch):
+    monkeypatch.setattr(prices, "MAX_CELLS", 2**16)
+    leaves, count = 256, 2**15
+    star = np.zeros((leaves + 1, leaves + 1))
+    star[leaves, :leaves] = star[:leaves, leaves] = 1
+    ones, leaf = np.ones(count, int), np.arange(count) % leaves
+    rows = {"rows": [count], "row_kind": ones, "row_terms": ones, "row_multiplier": 0 * ones}
+    terms = {"term_from": leaf, "term_to": leaves * ones, "term_witness": leaf}
+    verdict, peak = peak_on_one_lemma(instance_of(star), term_mark=0 * ones, **rows, **terms)
+    assert "not ruled out" in verdict.reason and peak < 2 * leaves * count
 
 
 @pytest.mark.parametrize("seed", range(24))
