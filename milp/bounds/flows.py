@@ -23,6 +23,8 @@ CENTRES_PER_SLICE = 8192
 FIRST_WORK_PER_EDGE = 200
 # A sweep over the levels does this many times the work of the last.
 GROWTH = 2.5
+# Each sweep starts from empty edges, so the last gets at least this many times the one before.
+LAST_SWEEP = 6
 # A long sweep that adds less than this share to the bound is the last.
 LEAST_GAIN = 0.002
 LARGEST_STEP = 2.0
@@ -110,7 +112,7 @@ class FlowBound:
             if done > 10 * SLICE_WORK and self._gain < (1 + LEAST_GAIN) * before:
                 return
             affordable = (end - run.seconds) * done / (run.seconds - started + 1e-6)
-            work = GROWTH * done if 2 * GROWTH * done < affordable else affordable
+            work = GROWTH * done if LAST_SWEEP * GROWTH * done < affordable else affordable
 
     def sweep(self, work: float, end: float) -> int:
         """Levels that add more to the bound get more of the work, and of the time left."""

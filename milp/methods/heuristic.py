@@ -26,6 +26,8 @@ from milp.subsets import table
 FIRST_SPAN, SPAN_GROWTH, LONG_LIMIT = 60.0, 16, 4
 # Each stage of annealing: its share of a span, and what the stage before must have gained.
 STAGES = ((0.015, 0.0), (0.035, 0.0), (0.08, 0.0001), (0.17, 0.0015))
+# The LP can count on about this share of a span.
+LP_SHARE = 0.8
 # Beside annealing, the quick bounds get this share of all threads' time, and of one at most.
 BOUND_SHARE, MOST_OF_A_THREAD = 0.35, 0.9
 # Below this order the annealer does as well from linkage alone, unless weights are negative.
@@ -76,7 +78,7 @@ class Anytime:
     def pack(self, seconds: float) -> None:
         """Anneal while that pays, and give the LP the rest of the time, if it can use it."""
         run, end, gain = self._run, self._run.seconds + seconds, 1.0
-        if not self._packing.is_affordable(seconds):
+        if not self._packing.is_affordable(LP_SHARE * seconds):
             return
         for share, least_gain in STAGES:
             if gain < least_gain:

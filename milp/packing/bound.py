@@ -7,7 +7,7 @@ enough rounds, at the pace that has been measured.
 import math
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from milp.bounds.quick import repulsion_floor
 from milp.core.arrays import Flags, Ints
 from milp.core.problem import Problem
 from milp.core.tree import Layout
-from milp.packing.groups import Groups, grouped
+from milp.packing.groups import Groups, fewest_groups, grouped
 from milp.packing.proof import walk_arrays
 from milp.packing.relaxation import LAST_SWEEPS, STRAIGHT_ROUNDS, SWEEPS, Relaxation, Solution
 from milp.runtime.run import Proof, Run
@@ -31,6 +31,8 @@ ROUNDS, TOO_FEW_ROUNDS = 24, 8
 # A variable takes 17 bytes, and about four terms.
 MOST_VARIABLES = 40_000_000
 FEWEST_GROUPS = 200
+# Numbers of groups within this factor of each other do about as well.
+LEEWAY = 1.3
 # The bound on the groups themselves may take this share of the time.
 GROUP_SHARE = 0.04
 # The LP has converged once WINDOW rounds close less than this share of the gap.
@@ -58,9 +60,15 @@ class PackingBound:
         self._exhausted = 0
 
     def is_affordable(self, seconds: float) -> bool:
-        """Whether that time might allow groups that are worth a try."""
-        least = max(self._exhausted + 1, min(FEWEST_GROUPS, self._problem.n))
-        return self._problem.m > 0 and self._most_groups(seconds) >= least
+        """Whether that time allows groups that are worth a try."""
+        problem, most = self._problem, self._most_groups(seconds)
+        if not problem.m or most < max(self._exhausted + 1, min(FEWEST_GROUPS, problem.n)):
+            return False
+        return most == problem.n or self._fewest_groups <= LEEWAY * most
+
+    @cached_property
+    def _fewest_groups(self) -> int:
+        return fewest_groups(self._problem, Layout(self._run.parent), self._typical_z())
 
     def raise_until(self, end: float) -> None:
         """Returns early where the LP has converged, or will not better the run's bound."""
@@ -68,10 +76,11 @@ class PackingBound:
         while not run.over and self.is_affordable(end - run.seconds):
             most = self._most_groups(end - run.seconds)
             current = self._relaxation
-            if current is None or most > 1.3 * len(current.groups.weight) < 1.3 * run.problem.n:
+            if current is None or most > LEEWAY * len(current.groups.weight):
                 groups = grouped(self._problem, Layout(run.parent), most, self._typical_z())
-                if not 1.3 * self._exhausted < len(groups.weight) <= 1.5 * most:
+                if len(groups.weight) <= LEEWAY * self._exhausted:
                     return
+                # Let go of the old one first, so that memory never holds both.
                 self._relaxation = current = None
                 self._relaxation = current = self._start(groups, end - run.seconds)
             if self._improve(current, end):
@@ -82,7 +91,7 @@ class PackingBound:
         variables = min(seconds / ROUNDS / self._pace, MOST_VARIABLES)
         most = int(variables / max(self._problem.m, self._problem.n))
         # Pooling a few vertices would save little time, and cost the terms their simple form.
-        return self._problem.n if most > 0.75 * self._problem.n else most
+        return self._problem.n if LEEWAY * most > self._problem.n else most
 
     def _start(self, groups: Groups, seconds: float) -> Relaxation:
         run, problem = self._run, self._problem

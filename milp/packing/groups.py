@@ -46,8 +46,7 @@ def grouped(problem: Problem, tree: Layout, most: int, typical_z: float) -> Grou
     """About that many groups, or as few as their limits allow, following a good tree."""
     n = problem.n
     parent: Ints = np.arange(n)
-    order = np.lexsort((-problem.weights, tree.sizes[tree.ancestors(problem.tails, problem.heads)]))
-    volume = FIRST_VOLUME
+    order, volume = _last_cut_first(problem, tree), FIRST_VOLUME
     while np.count_nonzero(parent == np.arange(n)) > most and volume * typical_z <= MOST_CARRIED:
         parent = _spanning_forest(problem, order, volume)
         volume *= VOLUME_GROWTH
@@ -67,6 +66,15 @@ def grouped(problem: Problem, tree: Layout, most: int, typical_z: float) -> Grou
     of = number[root]
     first = np.concatenate([[0], np.cumsum(np.bincount(of))])
     return Groups(of, parent, first, np.argsort(of, kind="stable"), weight[roots])
+
+
+def fewest_groups(problem: Problem, tree: Layout, typical_z: float) -> int:
+    parent = _spanning_forest(problem, _last_cut_first(problem, tree), MOST_CARRIED / typical_z)
+    return int(np.count_nonzero(parent == np.arange(problem.n)))
+
+
+def _last_cut_first(problem: Problem, tree: Layout) -> Ints:
+    return np.lexsort((-problem.weights, tree.sizes[tree.ancestors(problem.tails, problem.heads)]))
 
 
 def _spanning_forest(problem: Problem, order: Ints, most_volume: float) -> Ints:
