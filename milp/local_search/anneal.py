@@ -86,7 +86,7 @@ class Annealer:
         # The second stretch settles choices between nearly equal weights.
         for high, low, share in ((hot, COLD, 0.85), (COLD, COLD / 100, 0.1), (0.0, 0.0, 0.05)):
             self.cool(high, low, power, share * work, share * seconds)
-        self._offer_fused()
+        self.offer_fused()
 
     def parent(self) -> Ints:
         return unlinked(self._nodes)
@@ -98,7 +98,7 @@ class Annealer:
     def _linked(self, parent: Ints) -> tuple[Nodes, int]:
         return linked(self._graph, self._run.problem.vertex_weights, parent)
 
-    def _offer_fused(self) -> None:
+    def offer_fused(self) -> None:
         """Offer the best of this tree and the run's, region by region."""
         trees = self._run.parent, self.parent()
         self.offer()

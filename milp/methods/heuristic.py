@@ -14,6 +14,7 @@ from milp.core.problem import Problem
 from milp.graphs.adjacency import adjacency
 from milp.graphs.components import Components
 from milp.local_search.anneal import keep_improving
+from milp.local_search.restarts import try_other_starts
 from milp.local_search.starts import offer_cuts, offer_linkage
 from milp.packing.bound import PackingBound
 from milp.parts.solving import Turn
@@ -24,6 +25,7 @@ from milp.subsets import table
 
 # A time limit of more than LONG_LIMIT spans is worked through in spans, for a good answer early on.
 FIRST_SPAN, SPAN_GROWTH, LONG_LIMIT = 60.0, 16, 4
+RESTART_SHARE = 0.13
 # Each stage of annealing: its share of a span, and what the stage before must have gained.
 STAGES = ((0.015, 0.0), (0.035, 0.0), (0.08, 0.0001), (0.17, 0.0015))
 # The LP can count on about this share of a span.
@@ -42,6 +44,7 @@ def solve(run: Run) -> None:
         return
     anytime, span = Anytime(run), FIRST_SPAN
     anytime.start()
+    anytime.try_other_starts(RESTART_SHARE * min(run.seconds_left, LONG_LIMIT * span))
     while not run.over:
         span = span if run.seconds_left > LONG_LIMIT * span else run.seconds_left
         end = run.seconds + span
@@ -74,6 +77,12 @@ class Anytime:
         dense = repels or 2 * problem.m >= SPECTRAL_DEGREE * problem.n
         if dense and not run.over and expected_seconds(problem) < min(run.seconds_left / 8, 60):
             raise_spectral_bound(run, run.options.threads)
+
+    def try_other_starts(self, seconds: float) -> None:
+        """A decent tree and bound come first, in case the run is cut short."""
+        if self._graph.n >= CUT_ORDER:
+            self.anneal(seconds / 12)
+            try_other_starts(self._run, self._graph, seconds)
 
     def pack(self, seconds: float) -> None:
         """Anneal while that pays, and give the LP the rest of the time, if it can use it."""
