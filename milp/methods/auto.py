@@ -96,4 +96,4 @@ def _precede_search(run: Run, size: int) -> None:
     anytime = Anytime(run)
     anytime.start()
     if size >= LARGE_SIZE:
-        anytime.pack(min(PACKING_SHARE * run.seconds_left, LONGEST_PACKING))
+        anytime.pack(min(PACKING_SHARE * run.seconds_left, LONGEST_PACKING), hands_over=True)

@@ -25,6 +25,7 @@ from milp.subsets import table
 
 # A time limit of more than LONG_LIMIT spans is worked through in spans, for a good answer early on.
 FIRST_SPAN, SPAN_GROWTH, LONG_LIMIT = 60.0, 16, 4
+# The most of the time, up to a long limit, that goes into trying other starts.
 RESTART_SHARE = 0.13
 # Each stage of annealing: its share of a span, and what the stage before must have gained.
 STAGES = ((0.015, 0.0), (0.035, 0.0), (0.08, 0.0001), (0.17, 0.0015))
@@ -84,7 +85,7 @@ class Anytime:
             self.anneal(seconds / 12)
             try_other_starts(self._run, self._graph, seconds)
 
-    def pack(self, seconds: float) -> None:
+    def pack(self, seconds: float, hands_over: bool = False) -> None:
         """Anneal while that pays, and give the LP the rest of the time, if it can use it."""
         run, end, gain = self._run, self._run.seconds + seconds, 1.0
         if not self._packing.is_affordable(LP_SHARE * seconds):
@@ -95,7 +96,7 @@ class Anytime:
             before = run.cost
             self.anneal(share * seconds)
             gain = (before - run.cost) / max(1, abs(before))
-        self._packing.raise_until(end)
+        self._packing.raise_until(end, hands_over)
 
     def anneal(self, seconds: float) -> None:
         """On every thread, one of which first gives the quick bounds their share."""

@@ -35,12 +35,12 @@ FEWEST_GROUPS = 200
 LEEWAY = 1.3
 # The bound on the groups themselves may take this share of the time.
 GROUP_SHARE = 0.04
-# The LP has converged once WINDOW rounds close less than this share of the gap.
-WINDOW, LEAST_GAIN = 5, 0.01
-# Gains shrink from round to round, so all that are to come add up to about this many of the last.
-GAINS_TO_COME = 10
+# Gains shrink, so all that are to come add up to about this many times the mean of the last WINDOW.
+GAINS_TO_COME, WINDOW = 10, 5
 # Concluding adds a percent or so to the bound, which a run that is stopped early should have too.
-CONCLUDE_EVERY = 25
+CONCLUDE_EVERY = 20
+# The share of the gap that those rounds must close: if something stronger can follow, and if not.
+LEAST_GAIN, LAST_GAIN = 0.04, 0.002
 # A round may take this much longer than the last did.
 SAFETY = 1.2
 
@@ -70,8 +70,11 @@ class PackingBound:
     def _fewest_groups(self) -> int:
         return fewest_groups(self._problem, Layout(self._run.parent), self._typical_z())
 
-    def raise_until(self, end: float) -> None:
-        """Returns early where the LP has converged, or will not better the run's bound."""
+    def raise_until(self, end: float, hands_over: bool) -> None:
+        """Returns early where the LP has converged, or will not better the run's bound.
+
+        It gives up sooner if it `hands_over` to a stronger method.
+        """
         run = self._run
         while not run.over and self.is_affordable(end - run.seconds):
             most = self._most_groups(end - run.seconds)
@@ -83,7 +86,7 @@ class PackingBound:
                 # Let go of the old one first, so that memory never holds both.
                 self._relaxation = current = None
                 self._relaxation = current = self._start(groups, end - run.seconds)
-            if self._improve(current, end):
+            if self._improve(current, end, hands_over):
                 return
             self._relaxation = current = None
 
@@ -108,11 +111,11 @@ class PackingBound:
         dearest = self._problem.total_vertex_weight * int(self._problem.weights.sum())
         return self._problem.cost(self._run.parent) / dearest
 
-    def _improve(self, relaxation: Relaxation, end: float) -> bool:
+    def _improve(self, relaxation: Relaxation, end: float, hands_over: bool) -> bool:
         """Rounds until the end. False if they were given up, for other groups or for good."""
-        run, variables = self._run, self._problem.m * len(relaxation.groups.weight)
-        rounds_left, exhausted = math.inf, False
-        while rounds_left > 1 and not exhausted:
+        run, groups = self._run, len(relaxation.groups.weight)
+        rounds_left, concluded = math.inf, self._floor
+        while rounds_left > 1:
             started = run.seconds
             relaxation.separate()
             self._report(relaxation)
@@ -124,30 +127,37 @@ class PackingBound:
             # Concluding ends with an evaluation, which takes one thread about two sweeps' work.
             concluding = SAFETY * (LAST_SWEEPS + 2 * run.options.threads) * sweep + 0.05
             rounds_left = (end - concluding - run.seconds) / (SAFETY * seconds)
-            self._pace = seconds / variables
+            self._pace = seconds / (self._problem.m * groups)
             # The first round says little, since it also has to get its memory.
             slow = len(relaxation.values) == 2 and rounds_left < TOO_FEW_ROUNDS
-            if slow and self._most_groups(end - run.seconds) < len(relaxation.groups.weight):
+            if slow and self._most_groups(end - run.seconds) < groups:
                 return False
-            exhausted = self._is_exhausted(relaxation, rounds_left)
+            if self._is_hopeless(relaxation.values, rounds_left):
+                self._exhausted = groups
+                return False
             if len(relaxation.values) % CONCLUDE_EVERY == 0 and rounds_left > TOO_FEW_ROUNDS:
-                relaxation.conclude()
-                self._report(relaxation)
+                # Only concluded values compare, since the rounds between start from more and fall.
+                before, concluded = concluded, self._conclude(relaxation)
+                can_refine = self._most_groups(end - run.seconds) > LEEWAY * groups
+                least = LEAST_GAIN if can_refine or hands_over else LAST_GAIN
+                if concluded - before < least * (run.cost - concluded):
+                    self._exhausted = groups
+                    return False
+        self._conclude(relaxation)
+        return True
+
+    def _is_hopeless(self, values: list[int], rounds_left: float) -> bool:
+        """Whether the early rounds show that the LP will not pass the run's bound."""
+        if not STRAIGHT_ROUNDS + WINDOW < len(values) <= CONCLUDE_EVERY:
+            return False
+        gain = (values[-1] - values[-1 - WINDOW]) / WINDOW
+        hoped = self._bound(values[-1]) + gain * min(GAINS_TO_COME, rounds_left + WINDOW)
+        return hoped < self._run.bound and self._bound(max(values)) < self._run.bound
+
+    def _conclude(self, relaxation: Relaxation) -> int:
         relaxation.conclude()
         self._report(relaxation)
-        if exhausted:
-            self._exhausted = len(relaxation.groups.weight)
-        return not exhausted
-
-    def _is_exhausted(self, relaxation: Relaxation, rounds_left: float) -> bool:
-        """Whether the LP has converged, or has no hope of passing the run's bound."""
-        values, run = relaxation.values, self._run
-        if len(values) <= STRAIGHT_ROUNDS + WINDOW:
-            return False
-        bound, gain = self._bound(values[-1]), values[-1] - values[-1 - WINDOW]
-        if not relaxation.with_cycles:
-            return bound + gain / WINDOW * min(GAINS_TO_COME, rounds_left) < run.bound
-        return gain < LEAST_GAIN * (run.cost - bound)
+        return self._bound(relaxation.best.value)
 
     def _bound(self, value: int) -> int:
         return self._floor + self._inner[0] + value
