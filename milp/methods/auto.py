@@ -24,6 +24,8 @@ LARGE_SIZE = 320
 PACKING_SHARE, LONGEST_PACKING = 0.4, 60.0
 # The search's LP only overtakes it with this many times its expected seconds.
 OVERTAKING = 3
+# To certify, it also takes a gap as small as this, or this many times those seconds.
+CLOSING_GAP, AMPLE = 0.01, 30
 # Each thread after the first speeds the LP by this much, since only separation is shared.
 THREAD_GAIN = 0.4
 
@@ -78,10 +80,16 @@ def _solve_components(run: Run, components: Components | None) -> None:
             dense = components.problem.m >= DENSE_EDGES * components.problem.n
             if size >= (DENSE_SIZE if dense else SLOW_LP_SIZE):
                 _precede_search(run, size)
-            if not run.over:
+            if not run.over and (size < LARGE_SIZE or _is_worth_checking(run, seconds)):
                 exact.search(run, components, table.QUICK_SIZE, table.MAX_SIZE)
     if not run.over:
         method_named("heuristic")(run)
+
+
+def _is_worth_checking(run: Run, lp_seconds: float) -> bool:
+    """Splits of a large set take longer to check than to find, so they should promise a proof."""
+    near = run.cost - run.bound <= CLOSING_GAP * abs(run.cost)
+    return not run.options.certify or near or run.seconds_left > AMPLE * lp_seconds
 
 
 def _lp_seconds(components: Components, threads: int) -> float:

@@ -12,12 +12,13 @@ from milp.bench.runs import Answer, Job
 from milp.mip.backends import DEFAULT_SOLVER, backend_named
 from milp.results.result import Result
 
-# Between them, these reach the kernels of each method. Only the heuristic uses all its seconds.
+# Between them, these reach the kernels of each method. Only the last two use all their seconds.
 _WARM_UPS = (
     ("prisms:3", "auto", 5.0),
     ("gnp:14:0.5:1", "auto", 5.0),
     ("gnp:18:0.3:4", "branch", 5.0),
     ("gnp:19:0.5:0", "subsets", 5.0),
+    ("gnp:28:0.5:2", "auto", 1.0),
     ("planted:300:4:1", "heuristic", 0.5),
 )
 
