@@ -258,8 +258,8 @@ def _is_origin(
 ) -> bool:
     """Whether a shortest walk to v begins there, and not at another member of the group."""
     if not sources.from_group[slot] or network.groups.of[v] != sources.group[slot]:
-        return distance[v, lane] == 0
-    return distance[v, lane] >= network.fan_length[block, v, lane]
+        return bool(distance[v, lane] == 0)
+    return bool(distance[v, lane] >= network.fan_length[block, v, lane])
 
 
 @inlined
