@@ -17,7 +17,7 @@ from milp.branching.bounding import Method
 from milp.branching.choice import Choice
 from milp.branching.dispatch import Local, Steps, Task
 from milp.branching.memo import Memo, OutOfRoom
-from milp.branching.records import Branching, Record, Split
+from milp.branching.records import Branching, Record, SetGraph, Split
 from milp.branching.splits import Listing
 from milp.branching.subproblems import WORK_PER_STEP, Bounded, BoundSet, ListSplits
 from milp.branching.trees import joined_tree
@@ -30,6 +30,8 @@ TINY_SIZE = 10
 WORK_BETWEEN_REPORTS = 3 * 10**7
 # Limits on the steps of a listing. The second doubles each time that it is met, MAX_FAILURES times.
 QUICK_STEPS, LONG_STEPS, MAX_FAILURES = 100_000, 30_000_000, 10
+# A listing may take this many times the work that its method has left.
+OVERRUN = 3
 # Each listing of a set's splits starts afresh, so it aims at this many times the steps of the last.
 LISTING_GROWTH = 6
 # A listing is divided among the workers once it has taken this many steps.
@@ -189,6 +191,7 @@ class Descent:
         needed = min(cutoff, aim, record.bounds.lower + branching.reach)
         # The checker lists the splits again, and has a limit of its own.
         longest = LONG_STEPS if self._memo.with_proof else LONG_STEPS << branching.failures
+        longest = int(min(longest, _steps_before_successor(record, graph)))
         ahead = _listing_ahead(earlier, aim)
         most_steps = max((steps for _, steps in earlier), default=0)
         shared = most_steps >= SHARED_STEPS or branching.failures
@@ -291,6 +294,13 @@ def _in_turn(splits: list[Split]) -> Iterator[Split]:
         else:
             yield split
     yield from postponed
+
+
+def _steps_before_successor(record: Record, graph: SetGraph) -> float:
+    """A listing is all or nothing, and may not run far past the next method's turn."""
+    left = max(0, record.schedule.allowance - record.schedule.work)
+    # A step goes over the edges between the vertices that have sides.
+    return QUICK_STEPS + OVERRUN * left / max(WORK_PER_STEP, np.count_nonzero(graph.matrix))
 
 
 def _listing_ahead(listings: list[tuple[int, int]], aim: int) -> tuple[int, int]:

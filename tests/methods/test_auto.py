@@ -32,11 +32,13 @@ def test_small_components_are_proved_beside_a_large_one():
 @pytest.mark.parametrize("weights", [None, "degree"])
 def test_pooled_witnesses_certify_more_than_flows_can(monkeypatch, weights):
     monkeypatch.setattr(bound, "MOST_VARIABLES", 150_000)
+    monkeypatch.setattr("milp.methods.heuristic.RESTART_SHARE", 0)
     monkeypatch.setattr("milp.methods.heuristic.STAGES", [(0.003, 0)])
     graph = nx.random_labeled_tree(600, seed=1)
     options = {"method": "heuristic", "gap": 0.13, "time_limit": 120, "vertex_weights": weights}
     result = milp.certify(graph, **options)
     assert (result.stop_reason, result.evidence) == ("gap", "checked certificate")
+    assert result.details["groups"] < 600
 
 
 @pytest.mark.parametrize(("seconds", "searched"), [(1e-3, True), (1e6, False)])
