@@ -43,6 +43,8 @@ COLD_PENALTY, WARM_PENALTY, SMALL_SET_PENALTY = 0.1, 0.8, 0.015
 TRANSFER_CHOICES = 4
 # The most terms that a round adds for each witness, per vertex and per edge.
 TERMS_PER_VERTEX, TERMS_PER_EDGE = 12, 3
+# A large set's table is dear to fill, so its rounds add more, up to this many terms in all.
+LARGE_SIZE, LARGE_FACTOR, LARGE_TERMS = 240, 3, 6_000_000
 # Arbitrary numbers, which are read from any of OFFSETS places on.
 OFFSETS = 2**12
 LOTS = np.random.default_rng(0).integers(1, FAR, 2 * OFFSETS, np.int16)
@@ -83,6 +85,8 @@ class Separation:
         self._workers = workers
         self._metric, self._elimination = blank_metric(graph), elimination_of(graph)
         self._quota = int(TERMS_PER_VERTEX * n + TERMS_PER_EDGE * m)
+        if n >= LARGE_SIZE:
+            self._quota = max(self._quota, min(LARGE_FACTOR * self._quota, LARGE_TERMS // n))
         terms = -(-n // workers.count) * self._quota + MAX_TERMS
         self._spaces = [_workspace(n, terms) for _ in range(workers.count)]
         self._order = LOTS[:n].argsort(kind="stable")

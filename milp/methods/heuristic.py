@@ -32,7 +32,7 @@ STAGES = ((0.015, 0.0), (0.035, 0.0), (0.08, 0.0001), (0.17, 0.0015))
 # The LP can count on about this share of a span.
 LP_SHARE = 0.8
 # Beside annealing, the quick bounds get this share of all threads' time, and of one at most.
-BOUND_SHARE, MOST_OF_A_THREAD = 0.35, 0.9
+BOUND_SHARE, MOST_OF_A_THREAD = 0.45, 0.9
 # Below this order the annealer does as well from linkage alone, unless weights are negative.
 CUT_ORDER = 500
 # The spectral bound is ahead of the triples' where vertices have this many edges on average.

@@ -37,6 +37,8 @@ LEEWAY = 1.3
 GROUP_SHARE = 0.04
 # Gains shrink, so all that are to come add up to about this many times the mean of the last WINDOW.
 GAINS_TO_COME, WINDOW = 10, 5
+# Cycles and concluding may add this factor to that.
+DOUBT = 1.05
 # Concluding adds a percent or so to the bound, which a run that is stopped early should have too.
 CONCLUDE_EVERY = 20
 # The share of the gap that those rounds must close: if something stronger can follow, and if not.
@@ -151,8 +153,8 @@ class PackingBound:
         if not STRAIGHT_ROUNDS + WINDOW < len(values) <= CONCLUDE_EVERY:
             return False
         gain = (values[-1] - values[-1 - WINDOW]) / WINDOW
-        hoped = self._bound(values[-1]) + gain * min(GAINS_TO_COME, rounds_left + WINDOW)
-        return hoped < self._run.bound and self._bound(max(values)) < self._run.bound
+        hoped = max(values) + max(gain, 0) * min(GAINS_TO_COME, rounds_left + WINDOW)
+        return self._bound(int(DOUBT * hoped)) < self._run.bound
 
     def _conclude(self, relaxation: Relaxation) -> int:
         relaxation.conclude()
