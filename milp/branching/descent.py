@@ -300,7 +300,7 @@ def _steps_before_successor(record: Record, graph: SetGraph) -> float:
     """A listing is all or nothing, and may not run far past the next method's turn."""
     left = max(0, record.schedule.allowance - record.schedule.work)
     # A step goes over the edges between the vertices that have sides.
-    return QUICK_STEPS + OVERRUN * left / max(WORK_PER_STEP, np.count_nonzero(graph.matrix))
+    return QUICK_STEPS + OVERRUN * left / max(WORK_PER_STEP, int(np.count_nonzero(graph.matrix)))
 
 
 def _listing_ahead(listings: list[tuple[int, int]], aim: int) -> tuple[int, int]:
